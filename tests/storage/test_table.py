@@ -87,3 +87,10 @@ def test_blobs_are_replaced_whole_and_deleted_by_folder(store):
 def test_independent_rows_all_land(table):
     table.transact([Put(key(sort), 1, b"new", independent=True) for sort in "abc"], counter=key("count"))
     assert [row.version for row in table.get([key(sort) for sort in ("a", "b", "c", "count")])] == [1] * 4
+
+
+def test_an_independent_put_leaves_a_row_that_is_there_and_still_counts(table):
+    table.transact([Put(key("a"), 7, b"credited")], counter=key("count"))
+    table.transact([Put(key("a"), 1, b"again", independent=True)], counter=key("count"))
+    rows = {row.key.sort: (row.version, row.body) for row in table.get([key("a"), key("count")])}
+    assert rows == {"a": (7, b"credited"), "count": (2, b"")}

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Literal, Self
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from meritmem.domain.access import WriteVisibility
 from meritmem.domain.memory import Kind, LifecycleState, TrustBucket, VisibilityScope
@@ -27,7 +27,7 @@ class Candidate(Record):
     key: str | None = None
     supersedes: str | None = None
     tags: tuple[str, ...] = ()
-    metadata: dict[str, JsonValue] = {}
+    metadata: dict[str, JsonValue] = Field(default_factory=dict)
     occurred_at: datetime | None = None
     valid_until: datetime | None = None
 
@@ -48,7 +48,7 @@ class Evidence(Record):
     default_confidence: float = 0.82
     user_message: str = ""
     assistant_response: str = ""
-    metadata: dict[str, JsonValue] = {}
+    metadata: dict[str, JsonValue] = Field(default_factory=dict)
     candidates: tuple[Candidate, ...] = ()
     awaits_extraction: bool = False
 

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Literal, Self
 
+from pydantic import Field
+
 from meritmem.domain.memory import Embedding
 from meritmem.domain.record import Record
 
@@ -50,5 +52,5 @@ class LedgerEntry(Record):
     score: float | None = None
     used_ids: tuple[str, ...] = ()
     retracts: tuple[str, ...] = ()
-    changes: dict[str, Tally] = {}
+    changes: dict[str, Tally] = Field(default_factory=dict)
     """What this entry adds to each memory's tally."""

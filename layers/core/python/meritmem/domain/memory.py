@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 from pydantic_core import to_json
 
 from meritmem.domain.record import Record
@@ -37,7 +37,7 @@ class Memory(Record):
     steps: tuple[str, ...] = ()
     key: str | None = None
     tags: tuple[str, ...] = ()
-    metadata: dict[str, JsonValue] = {}
+    metadata: dict[str, JsonValue] = Field(default_factory=dict)
     user_id: str | None = None
     run_id: str | None = None
     occurred_at: datetime | None = None

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Literal, Self
 
+from pydantic import Field
+
 from meritmem.domain.ledger import Delivery, Tally
 from meritmem.domain.record import Record
 from meritmem.domain.scoring import FAILURE_BELOW, Reading, Signal
@@ -61,7 +63,7 @@ class Run(Record):
     started_at: datetime
     active_at: datetime | None = None
     agents: tuple[str, ...] = ()
-    readings: dict[Signal, Reading] = {}
+    readings: dict[Signal, Reading] = Field(default_factory=dict)
     score: float | None = None
     """As of the last final report."""
     finalized_at: datetime | None = None
@@ -72,7 +74,7 @@ class Run(Record):
     owed_claims: tuple[Claim, ...] = ()
     """Those of a final report whose receipts did not all fit in one transaction, until they are credited."""
     owed_by: str | None = None
-    votes: dict[str, Vote] = {}
+    votes: dict[str, Vote] = Field(default_factory=dict)
     """This run's one vote on each procedure that it applied or proposed."""
     wrote_memories: bool = False
     decisions: tuple[str, ...] = ()
@@ -126,7 +128,7 @@ class RunReport(Record):
     agent_id: str
     source: str
     receipt_id: str | None = None
-    signals: dict[Signal, float] = {}
+    signals: dict[Signal, float] = Field(default_factory=dict)
     final: bool = True
     notes: str | None = None
     used_ids: tuple[str, ...] = ()

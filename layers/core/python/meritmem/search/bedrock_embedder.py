@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from botocore.exceptions import BotoCoreError, ClientError
 
 from meritmem.domain.memory import Embedding
+from meritmem.meanwhile import about_to_wait
 from meritmem.search.embedder import EmbedderUnavailableError, quantized, warms_up
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class BedrockEmbedder:
     def embed(self, texts: Sequence[str]) -> list[Embedding]:
         size = 1 if self.name == TITAN else _COHERE_BATCH
         batches = [texts[start : start + size] for start in range(0, len(texts), size)]
+        about_to_wait()
         with ThreadPoolExecutor(_PARALLEL_CALLS) as pool:
             return [quantized(self.name, values) for batch in pool.map(self._ask, batches) for values in batch]
 

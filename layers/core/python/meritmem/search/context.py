@@ -1,21 +1,21 @@
 """Fitting results into a prompt's budget."""
 
-from collections.abc import Sequence
-
 from meritmem.domain.context_block import context_block, context_line, estimate_tokens
 from meritmem.domain.memory import Memory
 
 
-def fit_context(ranked: Sequence[Memory], token_budget: int | None) -> tuple[list[Memory], str]:
-    """The memories that fit whole, best first, and their block. One that is too long makes way for the next."""
-    kept: list[Memory] = []
-    lines: list[str] = []
-    spent = estimate_tokens(context_block([""])) if token_budget else 0
+def fitting(ranked: list[Memory], token_budget: int | None) -> list[Memory]:
+    """The memories that fit whole, best first. One that is too long makes way for the next."""
+    if token_budget is None:
+        return ranked
+    kept, spent = [], estimate_tokens(context_block([""]))
     for memory in ranked:
-        line = context_line(memory)
-        cost = estimate_tokens(line + "\n") if token_budget else 0
-        if token_budget is None or spent + cost <= token_budget:
+        cost = estimate_tokens(context_line(memory) + "\n")
+        if spent + cost <= token_budget:
             kept.append(memory)
-            lines.append(line)
             spent += cost
-    return kept, context_block(lines)
+    return kept
+
+
+def context_of(memories: list[Memory]) -> str:
+    return context_block([*map(context_line, memories)])

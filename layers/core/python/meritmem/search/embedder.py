@@ -1,9 +1,12 @@
 """What turns text into vectors. Importing this loads no array library and no model."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from meritmem.domain.memory import Embedding
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -31,7 +34,9 @@ def warms_up(embedder: Embedder) -> bool:
     return True
 
 
-def quantized(model: str, values: Sequence[float]) -> Embedding:
+def quantized(model: str, values: "ArrayLike") -> Embedding:
     """Keeps the direction, in one signed byte for each dimension."""
-    scale = 127 / (max(map(abs, values)) or 1)
-    return Embedding(model=model, vector=bytes([round(value * scale) & 0xFF for value in values]))
+    import numpy as np
+
+    exact = np.asarray(values, np.float64)
+    return Embedding(model=model, vector=np.rint(exact * (127 / (abs(exact).max() or 1))).astype(np.int8).tobytes())

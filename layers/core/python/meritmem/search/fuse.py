@@ -1,20 +1,14 @@
 """The fusing stage: weighs every signal into one relevance, and leaves out what is clearly unrelated."""
 
-from datetime import date
 from itertools import compress
 
 import numpy as np
 
 from meritmem.domain.memory import Embedding
 from meritmem.search.arrays import Array, Mask
-from meritmem.search.dates import expressions
 from meritmem.search.hit import Hit
-from meritmem.search.keyword import Keywords
-from meritmem.search.meaning import Meaning
 from meritmem.search.pool import Pool, contenders, top
-from meritmem.search.postings import Postings
-from meritmem.search.timing import asks_when, date_fit
-from meritmem.search.visible import Visible
+from meritmem.search.wording import Wording
 
 _SEEDS = 64
 _SEEDS_WITH_NEIGHBOURS = 24
@@ -33,27 +27,18 @@ def _chance(vectors_compared: int) -> float:
 class Ranking:
     """A first pass over every visible memory, then all signals for a pool of the best."""
 
-    def __init__(
-        self, visible: Visible, words: Postings, text: str, vector: Embedding | None, today: date, count: int
-    ) -> None:
-        self._keywords = keywords = Keywords(visible, words, text)
-        self._meaning = Meaning(visible, vector, keywords.scores)
-        self._identifiers, self._subjects = keywords.identifiers(), keywords.subjects()
-        dates = expressions(text)
-        self._dates = date_fit(visible, text, today) if dates else np.zeros(visible.size)
-        self._date_share = keywords.share_of(dates)
-
-        first_pass = self._meaning.cosines + 0.25 * keywords.scores + 0.1 * self._subjects + self._identifiers
-        if dates:
-            first_pass += 0.3 * self._dates
-        procedures = visible["procedure"].nonzero()[0]
+    def __init__(self, wording: Wording, vector: Embedding | None, count: int) -> None:
+        visible, procedures = wording.visible, wording.procedures
+        self._wording, self._keywords, self._meaning = wording, wording.keywords, wording.meaning
+        self._meaning.compare(vector)
+        first_pass = self._meaning.cosines + wording.first_pass
         procedure_seeds = procedures[top(first_pass[procedures], _PROCEDURE_SEEDS)]
         first_pass[procedures] = -np.inf
         seeds = top(first_pass, max(count, _SEEDS))
         self._pool = Pool(visible, np.concatenate((seeds, procedure_seeds)), seeds[:_SEEDS_WITH_NEIGHBOURS])
 
         self._turns = self._pool.is_turn()
-        signals = self._signals(asks_when(text))
+        signals = self._signals()
         self._names, self._parts = list(signals), np.array(list(signals.values()))
         self._totals = self._parts.sum(axis=0).round(6)
 
@@ -73,8 +58,8 @@ class Ranking:
             for name, value, why in zip(ids[order].tolist(), relevances.round(6).tolist(), parts, strict=True)
         ]
 
-    def _signals(self, wants_time: bool) -> dict[str, Array]:
-        pool, at, turns = self._pool, self._pool.positions, self._turns
+    def _signals(self) -> dict[str, Array]:
+        wording, pool, at, turns = self._wording, self._pool, self._pool.positions, self._turns
         cosines, words = self._meaning.cosines[at], self._keywords.scores[at]
         distinctive = self._meaning.distinctive(at)
         strengths, weights = self._keywords.strengths(pool.slot_of, pool.size)
@@ -84,14 +69,15 @@ class Ranking:
         tells_time = pool["told_first"] > 0
         detail = np.log(np.minimum(pool["length"] + 1, 50) / 25) * 2 + pool["specifics"] + tells_time + pool.opens_run()
         match = np.maximum(cosines + 0.25 * words, 0)
+        on_date = wording.dates[at] * (0.3 * match + 0.1 + 0.3 * wording.date_share**2)
         # The turns of a conversation lean on one another far more than the notes of a run do.
         closeness = np.where(turns, 1, 0.5)
         return {
             "meaning": 0.62 * cosines + 0.2 * distinctive,
             "keywords": 0.21 * words,
-            "identifier": 0.6 * self._identifiers[at],
-            "subject": 0.12 * closeness * self._subjects[at],
-            "time": self._dates[at] * (0.3 * match + 0.1 + 0.3 * self._date_share**2) + 0.06 * wants_time * tells_time,
+            "identifier": 0.6 * wording.identifiers[at],
+            "subject": 0.12 * closeness * wording.subjects[at],
+            "time": on_date + 0.06 * wording.asks_when * tells_time,
             "neighbours": 0.25 * closeness * nearby + 0.14 * turns * pool.neighbours(questions)[1],
             "run": 0.42 * closeness * (pool.best_in_run(cosines) - cosines),
             "detail": 0.03 * turns * detail,
@@ -99,9 +85,9 @@ class Ranking:
 
     def _related(self, among: Mask) -> Mask:
         """Judged on a memory's own text. Only a turn of a conversation may lean on those around it."""
-        at = self._pool.positions
+        wording, at = self._wording, self._pool.positions
         evidence = self._meaning.cosines[at] + 0.5 * (self._keywords.scores[at] / self._keywords.full_score) ** 2
-        evidence += 0.5 * (self._identifiers[at] + self._date_share**2 * self._dates[at])
+        evidence += 0.5 * (wording.identifiers[at] + wording.date_share**2 * wording.dates[at])
         best = evidence[among].max()
         if best < _chance(self._meaning.compared):
             return np.zeros_like(among)

@@ -18,6 +18,7 @@ from meritmem.search.postings import Postings
 from meritmem.search.table import NO_RUN, Table
 from meritmem.search.traits import term_counts, trait_columns
 from meritmem.search.visible import Visible
+from meritmem.search.wording import Wording
 
 FORMAT = 3
 """Raise it whenever the columns or the terms change: `load` refuses a dump of another format."""
@@ -30,12 +31,23 @@ class Found:
     procedures: list[Hit]
 
 
+@dataclass(slots=True)
+class Begun:
+    text: str
+    selection: Selection
+    revision: object
+    wording: Wording | None
+    """None when no memory is visible."""
+
+
 class SearchIndex:
     def __init__(self, model: str) -> None:
         self.model = model
         self._table = Table()
         self._words = Postings("B")
         self._labels = Postings("d")
+        self._revision = object()
+        """Replaced whenever a row comes, goes or moves."""
 
     @property
     def nbytes(self) -> int:
@@ -56,6 +68,7 @@ class SearchIndex:
         self._table.append([memory.id for memory in shown], runs, columns)
 
     def remove(self, ids: Iterable[str]) -> None:
+        self._revision = object()
         self._table.remove(ids)
         if self._table.size > 1.25 * len(self._table.order) + 256:
             self._compact()
@@ -102,15 +115,25 @@ class SearchIndex:
         """A row of signed bytes for each of these hits' ids. A memory with no vector has zeros."""
         return self._table["vector"][self._table.rows_of(ids)] if ids else np.zeros((0, 0), np.int8)
 
+    def begin(self, text: str, selection: Selection) -> Begun:
+        """As much of a search as needs no vector."""
+        rows, today = self._admitted(selection), (selection.as_of or selection.now).date()
+        wording = Wording(Visible(self._table, rows), self._words, text, today) if len(rows) else None
+        return Begun(text, selection, self._revision, wording)
+
+    def finish(self, begun: Begun, vector: Embedding | None, count: int) -> Found:
+        """The lock may have been let go since `begin`. If the index has changed, that part is done again."""
+        if begun.revision is not self._revision:
+            begun = self.begin(begun.text, begun.selection)
+        if begun.wording is None:
+            return Found([], [])
+        usable = vector if is_comparable(begun.text, vector, self.model, self._table["vector"].shape[1]) else None
+        ranking = Ranking(begun.wording, usable, count)
+        return Found(ranking.best(count, procedures=False), ranking.best(MAX_PROCEDURES, procedures=True))
+
     def search(self, text: str, vector: Embedding | None, selection: Selection, count: int) -> Found:
         """The best `count` memories and the best procedures, without those that are clearly unrelated."""
-        rows = self._admitted(selection)
-        if not len(rows):
-            return Found([], [])
-        usable = vector if is_comparable(text, vector, self.model, self._table["vector"].shape[1]) else None
-        today = (selection.as_of or selection.now).date()
-        ranking = Ranking(Visible(self._table, rows), self._words, text, usable, today, count)
-        return Found(ranking.best(count, procedures=False), ranking.best(MAX_PROCEDURES, procedures=True))
+        return self.finish(self.begin(text, selection), vector, count)
 
     def recent(self, selection: Selection, count: int) -> Found:
         """Trusted memories first, then the newest. With no query, nothing has a score."""
@@ -132,6 +155,7 @@ class SearchIndex:
         return rows[admitted(self._table, self._labels, selection)[rows]] if len(rows) else rows
 
     def _compact(self) -> None:
+        self._revision = object()
         kept = self._table.compact()
         self._words.keep(kept)
         self._labels.keep(kept)

@@ -37,28 +37,37 @@ def is_comparable(text: str, vector: Embedding | None, model: str, width: int) -
 
 
 class Meaning:
-    def __init__(self, visible: Visible, vector: Embedding | None, keyword_scores: Array) -> None:
-        self._visible = visible
+    """What needs no vector is worked out first. `compare` then gives `cosines`."""
+
+    def __init__(self, visible: Visible, keyword_scores: Array) -> None:
+        self._visible, self._keyword_scores = visible, keyword_scores
         self._query: Array | None = None
-        norms = visible["norm"]
-        self.compared = int(np.count_nonzero(norms > 0)) if vector else 0
-        if vector is None or not self.compared:
-            self.cosines = _guess(keyword_scores, 0)
-            return
-        query = np.frombuffer(vector.vector, np.int8)
-        length = np.sqrt(np.square(query, dtype=np.float32).sum())
-        self._query = query / length
-        # Products of integers are exact, and unlike BLAS this starts no threads.
-        products = np.asarray(simsimd.dot(visible.table["vector"], query)).reshape(-1).take(visible.rows)
-        cosines = products / (np.maximum(norms, 1) * length)
-        if vector.model != DEFAULT_MODEL:
-            cosines = _from_zero(cosines, cosines[norms > 0])
-        if self.compared < visible.size:
-            cosines = np.where(norms > 0, cosines, _guess(keyword_scores, cosines[norms > 0].mean()))
+        self._norms = visible["norm"]
+        self._scales = 1 / np.maximum(self._norms, 1)
+        self.compared = int(np.count_nonzero(self._norms > 0))
         # The vector of a long text blurs its details, and the model reads only its beginning.
         long = (visible["length"] > _LONG_TEXT).nonzero()[0]
-        long = long[keyword_scores[long] > 0]
-        cosines[long] = np.maximum(cosines[long], _guess(keyword_scores[long], 0))
+        self._long = long[keyword_scores[long] > 0]
+        self._least_of_long = _guess(keyword_scores[self._long], 0)
+
+    def compare(self, vector: Embedding | None) -> None:
+        visible = self._visible
+        if vector is None or not self.compared:
+            self.cosines, self.compared = _guess(self._keyword_scores, 0), 0
+            return
+        query = np.frombuffer(vector.vector, np.int8)
+        length = float(np.sqrt(np.square(query, dtype=np.float32).sum()))
+        self._query = query / np.float32(length)
+        # Products of integers are exact, and unlike BLAS this starts no threads.
+        cosines = np.asarray(simsimd.dot(visible.table["vector"], query)).reshape(-1).take(visible.rows)
+        cosines *= self._scales / length
+        if vector.model != DEFAULT_MODEL:
+            cosines = _from_zero(cosines, cosines[self._norms > 0])
+        if self.compared < visible.size:
+            known = self._norms > 0
+            cosines = np.where(known, cosines, _guess(self._keyword_scores, cosines[known].mean()))
+        if len(self._long):
+            cosines[self._long] = np.maximum(cosines[self._long], self._least_of_long)
         self.cosines = cosines
 
     def distinctive(self, positions: Array) -> Array:
@@ -66,9 +75,8 @@ class Meaning:
         guess = _DISTINCTIVE_PART * self.cosines[positions]
         if self._query is None:
             return guess
-        norms = self._visible.at("norm", positions)
+        norms, scale = self._norms[positions], self._scales[positions]
         vectors = self._visible.at("vector", positions).astype(np.float32)
-        scale = 1 / np.maximum(norms, 1)
         common = np.einsum("i,ij->j", scale, vectors) / np.float32(np.count_nonzero(norms) + _SHRINKAGE)
         direction = self._query - common
         direction /= np.sqrt((direction * direction).sum()) or 1

@@ -8,12 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from meritmem.domain.memory import Embedding
+from meritmem.meanwhile import about_to_wait
 from meritmem.search.embedder import DEFAULT_MODEL, EmbedderUnavailableError, quantized, warms_up
 from meritmem.search.english import CAMEL_JOINT
 from meritmem.search.model_files import NETWORK, TOKENIZER, download_model, fetch
 
 __all__ = ["OnnxEmbedder", "download_model"]
 
+_STATES = "last_hidden_state"
 _MAX_TOKENS = 256
 _MAX_CHARACTERS = 4000
 _MAX_WORKERS = 8
@@ -40,6 +42,7 @@ class OnnxEmbedder:
         # its companions. Each text runs alone, which also spares padding, and the cores share the texts.
         if len(texts) < 4:
             return [self._loaded().embed(text) for text in texts]
+        about_to_wait()
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_WORKERS)) as pool:
             return list(pool.map(self._loaded().embed, texts))
 
@@ -83,5 +86,5 @@ class _Model:
         words = CAMEL_JOINT.sub(" ", text[:_MAX_CHARACTERS]).replace("_", " ")
         ids = np.array([self._tokenizer.encode(words).ids], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states = self._session.run(None, inputs)[0][0]
-        return quantized(DEFAULT_MODEL, states.sum(axis=0).tolist())
+        about_to_wait()
+        return quantized(DEFAULT_MODEL, self._session.run([_STATES], inputs)[0][0].sum(axis=0))

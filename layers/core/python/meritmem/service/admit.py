@@ -11,6 +11,7 @@ from meritmem.domain.promotion import corroborated, trusted
 from meritmem.domain.reconcile import reconcile, was_rejected
 from meritmem.domain.run import Run
 from meritmem.domain.workspace import MAX_LIVE_MEMORIES
+from meritmem.meanwhile import Meanwhile
 from meritmem.service.call import Call
 from meritmem.service.embedding import embed_later, embeddings
 from meritmem.service.marks import cast_votes
@@ -18,6 +19,7 @@ from meritmem.service.runs import open_run, save_run
 from meritmem.storage.evidence import add_evidence
 from meritmem.storage.layout import Place
 from meritmem.storage.memories import Memories
+from meritmem.storage.session import Session
 from meritmem.storage.work import Work
 
 _STORED = ("keep", "quarantine", "residue")
@@ -52,7 +54,9 @@ def admit(
     waiting = evidence.candidates[len(progress.placements) :]
     texts = ["\n".join((it.content, *it.steps)) for it in waiting if it.verdict in ("keep", "quarantine")]
     check_room(call, len(texts))
-    vectors = embeddings(call.app, texts)
+    with Meanwhile(lambda: _read_ahead(call, evidence, waiting)) as reading:
+        vectors = embeddings(call.app, texts)
+    call.session = reading.result()
     is_degraded = bool(texts) and not vectors
 
     def step(work: Work) -> WriteProgress:
@@ -79,6 +83,18 @@ def admit(
     return progress
 
 
+def _read_ahead(call: Call, evidence: Evidence, candidates: tuple[Candidate, ...]) -> Session:
+    """A session that holds what the first transaction will read."""
+    work = Work(call.session, call.layout, call.workspace.incarnation, call.app.clock)
+    drafts = [draft(it, evidence, "") for it in _first_batch(work, candidates) if it.verdict in _STORED]
+    Memories(work).read_ahead(drafts, *([call.layout.run(evidence.run_id)] if evidence.run_id else []))
+    return work
+
+
+def _first_batch(work: Work, candidates: tuple[Candidate, ...]) -> tuple[Candidate, ...]:
+    return candidates[: work.table.transaction_limit // 6]
+
+
 def _place_some(
     call: Call,
     work: Work,
@@ -90,7 +106,7 @@ def _place_some(
     run = open_run(call, work, evidence.run_id) if evidence.run_id else None
     drafts = [
         (candidate, _draft(work, candidate, evidence, run, vectors) if candidate.verdict in _STORED else None)
-        for candidate in candidates[: work.table.transaction_limit // 6]
+        for candidate in _first_batch(work, candidates)
     ]
     shelf.read_ahead([memory for _, memory in drafts if memory])
     placements = work.fill(drafts, lambda pair: _place(call, work, shelf, *pair))

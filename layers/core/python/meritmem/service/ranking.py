@@ -1,17 +1,22 @@
 """From a query to ranked candidates, with no side effects."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from meritmem.contract.searching import Filters, MetadataRange, MetadataValue, SearchOptions
 from meritmem.domain.learning import DEFAULT_UTILITY_WEIGHT
 from meritmem.domain.memory import Embedding
 from meritmem.domain.selection import MetadataTest, Selection, magnitude
 from meritmem.domain.workspace import Settings
+from meritmem.meanwhile import Meanwhile
 from meritmem.search.hit import Hit
 from meritmem.service.call import Call
 from meritmem.service.embedding import embeddings
-from meritmem.service.projections import EXPERIENCE, INDEX, TALLIES
+from meritmem.service.projections import EXPERIENCE, INDEX, TALLIES, Projection
 from meritmem.service.replicas import Replica
+
+if TYPE_CHECKING:
+    from meritmem.search.index import Begun
 
 POOL = 50
 """How many related memories a learned value may choose among."""
@@ -30,13 +35,22 @@ def utility_weight(settings: Settings) -> float:
 
 
 def rank(call: Call, query: str, selection: Selection, limit: int, weight: float) -> Ranking:
-    vector = embeddings(call.app, [query]).get(query) if query else None
     # The tallies are asked for here so that one read of the change log serves the whole search.
-    with call.replica(INDEX, TALLIES, *([EXPERIENCE] if weight else [])) as replica:
-        if not query:
+    projections: list[Projection[Any]] = [INDEX, TALLIES, EXPERIENCE] if weight else [INDEX, TALLIES]
+    if not query:
+        with call.replica(*projections) as replica:
             found = replica[INDEX].recent(selection, limit)
-            return Ranking(found.memories, found.procedures, None)
-        found = replica[INDEX].search(query, vector, selection, POOL if weight else limit)
+        return Ranking(found.memories, found.procedures, None)
+
+    def begin() -> "Begun":
+        with call.replica(*projections) as replica:
+            return replica[INDEX].begin(query, selection)
+
+    with Meanwhile(begin) as first_half:
+        vector = embeddings(call.app, [query]).get(query)
+    begun = first_half.result()
+    with call.replica(*projections) as replica:
+        found = replica[INDEX].finish(begun, vector, POOL if weight else limit)
         hits = by_value(replica, found.memories, vector, weight, limit) if weight else found.memories
     return Ranking(hits, found.procedures, vector)
 

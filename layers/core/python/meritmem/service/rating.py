@@ -23,4 +23,4 @@ def rate_memory(call: Call, request: RateMemory) -> Rated:
 
     memory = call.work(stage)
     # Not the memory itself: a key may be allowed to rate and not to read.
-    return Rated(**memory_fields(call, [memory])[0], rating=request.rating)
+    return Rated(**next(memory_fields(call, [memory])), rating=request.rating)

@@ -1,7 +1,8 @@
 """A search: rank, check each hit against the store, fit the budget, and store the receipt."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from meritmem.contract.previews import Preview, PreviewSearch
 from meritmem.contract.searching import AgentContext, Recall, Recalled, Retrieve, Retrieved
@@ -9,7 +10,8 @@ from meritmem.domain.ledger import Delivery
 from meritmem.domain.memory import Embedding, Memory
 from meritmem.domain.record import Record, digest
 from meritmem.domain.run import Receipt
-from meritmem.search.context import fit_context
+from meritmem.meanwhile import Meanwhile
+from meritmem.search.context import context_of, fitting
 from meritmem.search.hit import Hit
 from meritmem.service.call import Call
 from meritmem.service.ranking import rank, selection_for, utility_weight
@@ -19,6 +21,8 @@ from meritmem.storage.layout import Place, receipt_prefix
 from meritmem.storage.records import Link
 from meritmem.storage.session import Session
 
+Answer = TypeVar("Answer")
+
 
 @dataclass(slots=True)
 class _Results:
@@ -27,14 +31,23 @@ class _Results:
     procedures: list[Memory]
     vector: Embedding | None
     weight: float
-    entries: Any
-    shown: dict[str, Any]
-    """The reply's other fields."""
+    is_degraded: bool
+    memory_fields: Iterator[dict[str, Any]]
+    procedure_fields: list[dict[str, Any]]
+
+    def reply(self, model: Callable[..., Answer], listed_as: str, **ids: str) -> Answer:
+        """Reads nothing."""
+        entries = [
+            fields | {"score": round(hit.score, 4), "why": hit.why}
+            for fields, hit in zip(self.memory_fields, self.hits, strict=True)
+        ]
+        context = context_of(self.memories + self.procedures)
+        shown = {listed_as: entries, "procedures": self.procedure_fields, "context": context}
+        return model(degraded=self.is_degraded, **shown, **ids)
 
 
 def retrieve(call: Call, request: Retrieve) -> Retrieved:
-    results = _search_with_receipt(call, request)
-    return Retrieved(entries=results.entries, **results.shown)
+    return _search_with_receipt(call, request, Retrieved, "entries")
 
 
 def recall(call: Call, request: Recall) -> Recalled:
@@ -42,14 +55,12 @@ def recall(call: Call, request: Recall) -> Recalled:
 
 
 def agent_context(call: Call, request: AgentContext) -> Recalled:
-    results = _search_with_receipt(call, request)
-    return Recalled(results=results.entries, **results.shown)
+    return _search_with_receipt(call, request, Recalled, "results")
 
 
 def preview_search(call: Call, request: PreviewSearch) -> Preview:
     """With no receipt and no run, so that nothing is learned from a person's looking."""
-    results = _search(call, request)
-    return Preview(entries=results.entries, **results.shown)
+    return _search(call, request).reply(Preview, "entries")
 
 
 def _search(call: Call, request: Retrieve | AgentContext, *read_along: Place[Record]) -> _Results:
@@ -62,25 +73,28 @@ def _search(call: Call, request: Retrieve | AgentContext, *read_along: Place[Rec
     hit_of = {hit.memory_id: hit for hit in ranking.memories + ranking.procedures}
     places = [call.layout.memories / memory_id for memory_id in hit_of]
     call.session.fetch([*places, *read_along])
-    delivered, context = fit_context([*filter(selection.admits, call.session.get_all(places))], request.token_budget)
+    delivered = fitting([*filter(selection.admits, call.session.get_all(places))], request.token_budget)
     memories = [memory for memory in delivered if memory.kind != "procedure"]
     procedures = delivered[len(memories) :]
-    hits = [hit_of[memory.id] for memory in memories]
-    entries = [
-        fields | {"score": round(hit.score, 4), "why": hit.why}
-        for fields, hit in zip(memory_fields(call, memories), hits, strict=True)
-    ]
-    shown = {
-        "procedures": procedure_fields(call, procedures),
-        "context": context,
-        "degraded": bool(request.query) and ranking.vector is None,
-    }
-    return _Results(memories, hits, procedures, ranking.vector, weight, entries, shown)
+    return _Results(
+        memories=memories,
+        hits=[hit_of[memory.id] for memory in memories],
+        procedures=procedures,
+        vector=ranking.vector,
+        weight=weight,
+        is_degraded=bool(request.query) and ranking.vector is None,
+        memory_fields=memory_fields(call, memories),
+        procedure_fields=procedure_fields(call, procedures) if procedures else [],
+    )
 
 
-def _search_with_receipt(call: Call, request: Retrieve | AgentContext) -> _Results:
+def _search_with_receipt(
+    call: Call, request: Retrieve | AgentContext, model: Callable[..., Answer], listed_as: str
+) -> Answer:
     call.charge_quota()
     run_id = request.run_id or call.app.clock.new_id("run_")
+    if request.run_id is None:
+        call.session.know_absent(call.layout.run(run_id))
     results = _search(call, request, call.layout.run(run_id))
     receipt = Receipt(
         id=call.app.clock.new_id(receipt_prefix(run_id)),
@@ -100,11 +114,11 @@ def _search_with_receipt(call: Call, request: Retrieve | AgentContext) -> _Resul
         utility_weight=results.weight,
     )
     delivered = results.memories + results.procedures
-    call.transact(lambda session: _store(call, session, receipt, delivered, is_named=request.run_id is not None))
+    with Meanwhile(lambda: results.reply(model, listed_as, receipt_id=receipt.id, run_id=run_id)) as reply:
+        call.transact(lambda session: _store(call, session, receipt, delivered, is_named=request.run_id is not None))
     call.trace.ids["receipt_id"] = receipt.id
-    call.trace.counts.update(receipts_issued=1, degraded=results.shown["degraded"])
-    results.shown |= {"receipt_id": receipt.id, "run_id": run_id}
-    return results
+    call.trace.counts.update(receipts_issued=1, degraded=results.is_degraded)
+    return reply.result()
 
 
 def _store(call: Call, session: Session, receipt: Receipt, delivered: list[Memory], *, is_named: bool) -> None:

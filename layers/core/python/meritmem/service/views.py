@@ -1,6 +1,6 @@
 """Memories as one key may see them, with their statistics."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from meritmem.contract.memories import MemoryDetail, MemoryView, TrustPart
@@ -17,7 +17,7 @@ def memory_views(call: Call, memories: Sequence[Memory]) -> list[MemoryView]:
 def memory_detail(call: Call, memory: Memory) -> MemoryDetail:
     parts = trust_parts(memory, standings(call, [memory])[0], call.now)
     shown = {name: TrustPart(value=round(part, 6), weight=TRUST_WEIGHTS[name]) for name, part in parts.items()}
-    return MemoryDetail(**memory_fields(call, [memory])[0], trust_parts=shown)
+    return MemoryDetail(**next(memory_fields(call, [memory])), trust_parts=shown)
 
 
 def standings(call: Call, memories: Sequence[Memory]) -> list[Standing]:
@@ -34,12 +34,13 @@ def linked_memories(call: Call, memories: Sequence[Memory]) -> dict[str, Memory]
     return {memory.id: memory for memory in found if call.key.sees(memory)}
 
 
-def memory_fields(call: Call, memories: Sequence[Memory]) -> list[dict[str, Any]]:
+def memory_fields(call: Call, memories: Sequence[Memory]) -> Iterator[dict[str, Any]]:
+    """All reading is done at once, so another thread may take the items."""
     linked = linked_memories(call, memories)
-    return [
+    return (
         _fields(call, memory, standing, linked)
         for memory, standing in zip(memories, standings(call, memories), strict=True)
-    ]
+    )
 
 
 def procedure_fields(call: Call, procedures: Sequence[Memory]) -> list[dict[str, Any]]:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from botocore.exceptions import BotoCoreError, ClientError
 
+from meritmem.meanwhile import about_to_wait
 from meritmem.storage.retry import attempts
 from meritmem.storage.table import (
     ABSENT,
@@ -78,6 +79,7 @@ class DynamoTable:
         return rows
 
     def transact(self, writes: Sequence[Write], *, counter: RowKey | None = None) -> None:
+        about_to_wait()
         counting = self._pool.submit(self._add_one, counter) if counter else None
         independent = [write for write in writes if isinstance(write, Put) and write.independent]
         try:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from meritmem.domain.history import Event, HistoryPage
 from meritmem.domain.memory import Memory
-from meritmem.domain.record import digest
+from meritmem.domain.record import Record, digest
 from meritmem.domain.statements import fingerprint, frames
 from meritmem.storage.layout import Layout, Place
 from meritmem.storage.records import Link, Lookup
@@ -29,9 +29,9 @@ class Memories:
     def get(self, memory_id: str) -> Memory | None:
         return self._work.get(self._layout.memories / memory_id)
 
-    def read_ahead(self, drafts: Sequence[Memory]) -> None:
+    def read_ahead(self, drafts: Sequence[Memory], *along: Place[Record]) -> None:
         """Two round trips for all that reconciling these will read."""
-        self._work.fetch(self._layout.lookups / name for draft in drafts for name in _lookup_names(draft))
+        self._work.fetch([*(self._layout.lookups / name for draft in drafts for name in _lookup_names(draft)), *along])
         ids = [id_ for draft in drafts for name in _lookup_names(draft) for id_ in self._ids(name, draft)]
         self._work.fetch(self._layout.memories / id_ for id_ in (*ids, *_named(drafts)))
 

@@ -56,6 +56,10 @@ class Session:
         self.fetch(places)
         return [record for place in places if (record := self.get(place)) is not None]
 
+    def know_absent(self, place: Place[Record]) -> None:
+        """Spares the read of a row whose id was only just made up."""
+        self._rows[place.key] = None
+
     def refresh(self, places: Sequence[Place[Record]]) -> None:
         for place in places:
             self._rows.pop(place.key, None)

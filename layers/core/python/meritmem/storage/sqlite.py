@@ -4,10 +4,12 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from pydantic_core import to_json
 
+from meritmem.meanwhile import about_to_wait
 from meritmem.storage.retry import attempts
 from meritmem.storage.table import (
     ABSENT,
@@ -34,8 +36,12 @@ PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 _PRAGMAS = ("synchronous = FULL", "secure_delete = ON", "cache_size = -32000")
+_ROW = f"(?, ?, ?, ?, {FORMAT}, ?, ?)"
+_ADD = """
+INSERT INTO rows VALUES {rows} ON CONFLICT DO UPDATE SET version = version + 1 WHERE (tbl, part, sort) = (?, ?, ?)
+"""
 _PUT = f"""
-INSERT INTO rows VALUES (?, ?, ?, ?, {FORMAT}, ?, ?) ON CONFLICT DO UPDATE
+INSERT INTO rows VALUES {_ROW} ON CONFLICT DO UPDATE
 SET version = excluded.version, format = excluded.format, expires_at = excluded.expires_at, body = excluded.body
 """
 _INCREMENT = f"""
@@ -82,18 +88,21 @@ class SqliteTable:
         return [Row(RowKey(prefix.table, prefix.partition, sort), version, body) for sort, version, body in found]
 
     def transact(self, writes: Sequence[Write], *, counter: RowKey | None = None) -> None:
+        independent = [write for write in writes if isinstance(write, Put) and write.independent]
+        if writes and len(independent) == len(writes):
+            return self._add_rows(independent, counter)
         expected = {write.key: write.expected for write in writes if write.expected is not None}
         with self._transaction() as database:
             versions = {row.key: row.version for row in _read(database, list(expected))}
             changed = [key for key, version in expected.items() if versions.get(key, ABSENT) != version]
             if not changed:
-                puts = [(*put.key, put.version, put.expires_at, put.body) for put in writes if isinstance(put, Put)]
-                database.executemany(_PUT, puts)
+                database.executemany(_PUT, [_columns(write) for write in writes if isinstance(write, Put)])
                 database.executemany(_DELETE, [write.key for write in writes if isinstance(write, Delete)])
             if counter:
                 database.execute(_INCREMENT, counter)
         if changed:
             raise ConditionFailedError(changed)
+        return None
 
     def increment(self, counter: RowKey, ceiling: int) -> bool:
         with self._transaction() as database:
@@ -131,6 +140,15 @@ class SqliteTable:
         with self._database() as database:
             database.close()
 
+    def _add_rows(self, puts: list[Put], counter: RowKey | None) -> None:
+        """In one statement, which is its own transaction and lets other threads run until it is on disk."""
+        rows = [*map(_columns, puts), *([(*counter, 1, None, b"")] if counter else [])]
+        statement = _ADD.format(rows=", ".join([_ROW] * len(rows)))
+        values = [*chain.from_iterable(rows), *(counter or (None, None, None))]
+        with self._database() as database:
+            about_to_wait()
+            database.execute(statement, values)
+
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
         with self._lock:
@@ -144,6 +162,7 @@ class SqliteTable:
         with self._database() as database, database:
             database.execute("BEGIN IMMEDIATE")
             yield database
+            about_to_wait()
 
 
 def _switch_to_wal(database: sqlite3.Connection) -> None:
@@ -155,6 +174,10 @@ def _switch_to_wal(database: sqlite3.Connection) -> None:
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
+
+
+def _columns(put: Put) -> tuple[object, ...]:
+    return *put.key, put.version, put.expires_at, put.body
 
 
 def _read(database: sqlite3.Connection, keys: Sequence[RowKey]) -> list[Row]:

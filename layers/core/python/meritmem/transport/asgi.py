@@ -1,21 +1,18 @@
 """Plays API Gateway's part for the local server: an HTTP request becomes an event for the same handlers."""
 
-import asyncio
 import base64
 import uuid
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from urllib.parse import parse_qsl
 
 from meritmem.contract.errors import ApiError
 from meritmem.contract.fields import MAX_BODY_BYTES
 from meritmem.transport.events import too_large
+from meritmem.transport.scheduling import Scheduler
 
 Message = Mapping[str, Any]
-Handler = Callable[[dict[str, Any]], dict[str, Any]]
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
-_WORKERS = 8
 
 
 def gateway_event(method: str, path: str, query: str, headers: dict[str, str], body: bytes) -> dict[str, Any]:
@@ -40,9 +37,8 @@ def gateway_event(method: str, path: str, query: str, headers: dict[str, str], b
 
 
 class LocalGateway:
-    def __init__(self, handler: Handler) -> None:
-        self._handler = handler
-        self._pool = ThreadPoolExecutor(_WORKERS)
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
 
     async def __call__(
         self,
@@ -60,7 +56,7 @@ class LocalGateway:
         if body is None:
             return None
         event = gateway_event(scope["method"], scope["path"], scope["query_string"].decode("latin-1"), headers, body)
-        reply = await asyncio.get_running_loop().run_in_executor(self._pool, self._handler, event)
+        reply = await self._scheduler(event, scope["client"])
         text = base64.b64decode(reply["body"]) if reply["isBase64Encoded"] else (reply["body"] or "").encode()
         return await _respond(send, reply["statusCode"], reply["headers"].items(), text)
 

@@ -11,12 +11,14 @@ import uvicorn
 
 from meritmem.bootstrap import local_app
 from meritmem.contract.local import ADMIN_KEY_FILE, URL_FILE
+from meritmem.search.embedder import DEFAULT_MODEL
 from meritmem.service.app import App
 from meritmem.service.first_start import set_up
 from meritmem.service.keys import new_token
 from meritmem.transport.asgi import LocalGateway
 from meritmem.transport.http import HttpApi
 from meritmem.transport.observe import Observer
+from meritmem.transport.scheduling import Scheduler
 from meritmem.transport.worker import Worker
 
 DATABASE_FILE = "meritmem.db"
@@ -67,8 +69,9 @@ def serve(app: App, port: int, on_ready: Callable[[str], None], log_level: str =
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         app.warm_up()
         observer = Observer(log_level)
+        has_remote_models = app.extractor is not None or app.embedder.name != DEFAULT_MODEL
         config = uvicorn.Config(
-            LocalGateway(HttpApi(app, observer)),
+            LocalGateway(Scheduler(HttpApi(app, observer), has_remote_models=has_remote_models)),
             interface="asgi3",
             lifespan="off",
             ws="none",
