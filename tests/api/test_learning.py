@@ -7,6 +7,8 @@ import pytest
 
 from meritmem.service import retraction
 from meritmem.service.call import Call
+from meritmem.storage.layout import Layout
+from meritmem.storage.session import scan
 
 QUERY = "how do I deploy the billing service?"
 TEXTS = (
@@ -52,8 +54,35 @@ def test_value_never_lifts_an_unrelated_memory(local_install):
     related = set(admin.found(QUERY))
     switch(admin, utilityWeight=1)
     report_runs(admin, 20, plants, query="when are the plants watered?")
+    report_runs(admin, 20, plants, query=f"{QUERY} And the office plants?")
     assert plants not in related
     assert set(admin.found(QUERY)) == related
+
+
+@pytest.mark.parametrize(
+    ("success", "author", "is_reached"), [(True, "alice", True), (False, "alice", False), (True, "bob", False)]
+)
+def test_a_memory_that_served_the_task_is_reached_under_a_crowd_of_closer_texts(
+    local_install, success, author, is_reached
+):
+    admin = local_install.admin
+    agents = {name: admin.agent(name) for name in ("alice", "bob")}
+    served = agents[author].remember(TEXTS[2])
+    report_runs(agents[author], 5, served, success=success, query="how do we deploy the billing service?")
+    admin.load(*(f"The billing service deploy number {number} went out on time." for number in range(80)))
+    assert served not in agents["alice"].found(QUERY, limit=50)
+    switch(admin)
+    assert (served in agents["alice"].found(QUERY, limit=50)) == is_reached
+
+
+def test_a_search_with_the_switch_on_leaves_its_signals_for_the_ledger(install, admin):
+    admin.load(*TEXTS)
+    *_, last = found = admin.found(QUERY)
+    report_runs(admin, 1, last)
+    switch(admin)
+    report_runs(admin, 1, last)
+    credits = [row.entry for _, row in scan(install.app.table, Layout(admin.workspace).ledger) if row.entry.delivery]
+    assert [len(entry.delivery.signals) for entry in credits] == [0, 3 * len(found)]
 
 
 def test_an_untried_twin_takes_over_from_one_that_often_fails(local_install):

@@ -3,8 +3,10 @@
 import argparse
 import sys
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from operator import sub
 from pathlib import Path
 from statistics import fmean, stdev
@@ -36,27 +38,35 @@ class Row:
         return min(((peer, weight) for weight in PEER_WEIGHTS), key=lambda it: fmean(self.rates(it)))
 
 
-def play_all(plays, world, found, conditions, runs, *, api):
-    plays["no learning"].append(world.play(NoLearning(found), conditions, runs))
+def play_all(world, found, conditions, runs, *, api):
+    plays = {"no learning": world.play(NoLearning(found), conditions, runs)}
     for name, peer in PEERS.items():
         for weight in PEER_WEIGHTS:
-            plays[name, weight].append(world.play(peer(found, weight), conditions, runs))
+            plays[name, weight] = world.play(peer(found, weight), conditions, runs)
     with fresh_meritmem(world, switch=True) if api else nullcontext(Direct(found, switch=True)) as product:
-        plays["meritmem"].append(world.play(product, conditions, runs))
+        return plays | {"meritmem": world.play(product, conditions, runs)}
+
+
+def play_seed(data_folder, name, through_api, seed):
+    source, runs = WORLDS[name]
+    world = World(source(data_folder), seed, runs + AFTER_SWAP)
+    found = Candidates(world)
+    # The plain world goes on past its last run, into the swap.
+    cases = {PLAIN: play_all(world, found, Conditions(swap_at=runs), None, api=through_api != "none")}
+    for case, conditions in HARDSHIPS.items():
+        cases[case] = play_all(world, found, conditions, runs, api=through_api == "all")
+    return cases, [world.lacks_answer(run, [int(it.memory_id) for it in found.hits[run]]) for run in range(runs)]
 
 
 def measure(data_folder, name, seeds, through_api):
-    source, runs = WORLDS[name]
-    plays, lacking = defaultdict(lambda: defaultdict(list)), []
-    for seed in seeds:
-        world = World(source(data_folder), seed, runs + AFTER_SWAP)
-        found = Candidates(world)
-        lacking += [world.lacks_answer(run, [int(it.memory_id) for it in found.hits[run]]) for run in range(runs)]
-        # The plain world goes on past its last run, into the swap.
-        play_all(plays[PLAIN], world, found, Conditions(swap_at=runs), None, api=through_api != "none")
-        for case, conditions in HARDSHIPS.items():
-            play_all(plays[case], world, found, conditions, runs, api=through_api == "all")
-    print(f"{name}: the right memory is no candidate in {fmean(lacking):.1%} of runs", file=sys.stderr)
+    runs, plays, lacking = WORLDS[name][1], defaultdict(lambda: defaultdict(list)), []
+    with ProcessPoolExecutor() as pool:
+        for cases, lacks in pool.map(partial(play_seed, data_folder, name, through_api), seeds):
+            lacking += lacks
+            for case, rankings in cases.items():
+                for ranking, wrong in rankings.items():
+                    plays[case][ranking].append(wrong)
+    print(f"{name}: the right memory is not among the text's best 50 in {fmean(lacking):.1%} of runs", file=sys.stderr)
     last = slice(runs - 1000, runs)
     return {
         PLAIN: Row(plays[PLAIN], last),
@@ -102,7 +112,7 @@ def plot(plain_rows, path):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_folder", type=Path, help="see datasets.py")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103, 104, 105])
+    parser.add_argument("--seeds", type=int, nargs="+", default=list(range(101, 111)))
     parser.add_argument("--worlds", nargs="+", choices=WORLDS, default=list(WORLDS))
     parser.add_argument("--through-api", choices=["all", "plain", "none"], default="all", help="the rest run directly")
     parser.add_argument("--plot", type=Path, help="where to save the learning curves; needs matplotlib")

@@ -11,11 +11,10 @@ from meritmem.domain.learning import DEFAULT_UTILITY_WEIGHT
 from meritmem.domain.ledger import Delivery, LedgerEntry
 from meritmem.domain.memory import Memory
 from meritmem.domain.selection import Selection
-from meritmem.search.experience import Experience
+from meritmem.search.experience import POOL, Experience
 from meritmem.search.index import SearchIndex
 from meritmem.service.evaluation import by_replay
 from meritmem.service.evaluation_replay import Past, replay
-from meritmem.service.ranking import POOL
 from tests.benchmarks.learning_worlds import REPORTERS, RESULTS
 from tests.support.install import CachingEmbedder, Install
 
@@ -66,7 +65,7 @@ class Candidates:
         index.put([Memory(id=f"{number:06}", content=text, embedding=it, **author) for number, (text, it) in texts])
         vectors = dict(zip(world.queries, embedder.embed(world.queries), strict=True))
         found = {query: index.search(query, it, Selection(NOW, "a"), POOL).memories for query, it in vectors.items()}
-        self.index = index
+        self.index, self.queries = index, world.queries
         self.vectors = [vectors[query] for query in world.queries]
         self.hits = [found[query] for query in world.queries]
         self.for_peers = [[(int(hit.memory_id), hit.relevance) for hit in it[:PEER_CANDIDATES]] for it in self.hits]
@@ -80,16 +79,17 @@ class Direct:
         self._experience, self._ledger = Experience(candidates.index.model), []
 
     def search(self, run):
-        hits, self._query, self._run = self._candidates.hits[run], self._candidates.vectors[run], run
-        vectors = self._candidates.index.vectors([hit.memory_id for hit in hits])
-        self._hits = self._experience.rerank(hits, self._query, self._weight, vectors, RESULTS)
+        found, self._query, self._run = self._candidates, self._candidates.vectors[run], run
+        begun = found.index.begin(found.queries[run], Selection(NOW, "a"))
+        self._hits = self._experience.finish(found.index, begun, self._query, self._weight, RESULTS).memories
         return [int(hit.memory_id) for hit in self._hits]
 
     def report(self, shown, report):
         ids, relevance = zip(*((hit.memory_id, hit.relevance) for hit in self._hits), strict=True)
         if report.used is not None:
             self._record(1, kind="usage", used_ids=[ids[shown.index(report.used)]])
-        delivery = Delivery(memory_ids=ids, relevance=relevance, query=self._query)
+        signals = b"".join(hit.signals for hit in self._hits)
+        delivery = Delivery(memory_ids=ids, relevance=relevance, signals=signals, query=self._query)
         self._record(2, kind="credit", delivery=delivery, score=float(report.succeeded))
 
     def verdict(self):

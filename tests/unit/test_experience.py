@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 
 from meritmem.domain.learning import DEFAULT_UTILITY_WEIGHT
 from meritmem.domain.ledger import Delivery, LedgerEntry
+from meritmem.search.arrays import pack, unpack
 from meritmem.search.embedder import quantized
 from meritmem.search.experience import Experience
 from meritmem.search.hit import Hit
+from meritmem.search.value_calibration import as_signals
 
 MODEL = "model"
 START = datetime(2027, 1, 1, tzinfo=UTC)
@@ -73,7 +75,7 @@ def answers(experience):
 
 
 def messy_entries(rng, runs):
-    """With shared runs, ratings, retractions, and second copies that have lost their query."""
+    """With shared runs, ratings, retractions, arbitrary signals, and second copies that have lost their query."""
     ledger = Ledger()
     for _ in range(runs):
         shown = rng.sample(NAMES + "A", rng.randint(1, 5))
@@ -84,6 +86,10 @@ def messy_entries(rng, runs):
             ledger.put("rating", used_ids=(rng.choice(NAMES),))
         if rng.random() < 0.1:
             ledger.put("retraction", retracts=(rng.choice(ledger.entries).id,))
+    for at, entry in enumerate(ledger.entries):
+        if entry.delivery and rng.random() < 0.7:
+            signals = rng.randbytes(3 * len(entry.delivery.memory_ids) + rng.choice([0, 0, 0, 1]))
+            ledger.entries[at] = entry.but(delivery=entry.delivery.but(signals=signals))
     credits = [entry for entry in ledger.entries if entry.delivery and rng.random() < 0.1]
     return ledger.entries + [entry.but(delivery=entry.delivery.but(query=None)) for entry in credits]
 
@@ -260,3 +266,36 @@ def test_a_young_history_does_not_mistake_shared_wording_for_the_same_task():
     hits = [Hit("a", 0.6, 0.6, {}), Hit("b", 0.5, 0.5, {})]
     ranked = ledger.learned.rerank(hits, quantized(MODEL, wording.tolist()), DEFAULT_UTILITY_WEIGHT, None)
     assert [hit.memory_id for hit in ranked] == ["a", "b"]
+
+
+def picking(pick, runs=300):
+    """Searches whose results have random signals. `pick` says which of those below the first the agent takes."""
+    ledger, rng = Ledger(), np.random.default_rng(0)
+    for number in range(runs):
+        relevance, fits = rng.uniform(0.3, 0.5, 5), rng.uniform(0, (2, 0.3), (5, 2)).T
+        signals = b"".join(as_signals(relevance, fits))
+        ids = {"run": f"run{number}", "receipt_id": f"receipt{number}"}
+        delivery = Delivery(memory_ids=tuple("defgh"), signals=signals, query=query(1, number))
+        ledger.put("credit", **ids, score=1, delivery=delivery)
+        ledger.put("usage", **ids, used_ids=("efgh"[pick(relevance[1:], fits[:, 1:], rng)],))
+    return ledger.runs([1] * 5, "abc", "c")
+
+
+def test_similar_tasks_count_for_as_much_as_agents_picks_have_borne_out():
+    def lift(ledger):
+        hits = [Hit(name, 0.5, 0.5, {}) for name in ("c", *map(str, range(30)))]
+        similar = quantized(MODEL, np.eye(WIDTH)[0] + np.eye(WIDTH)[2])
+        first, second, *_ = ledger.learned.rerank(hits, similar, DEFAULT_UTILITY_WEIGHT, None)
+        assert first.memory_id == "c"
+        return first.score - second.score
+
+    by_text = picking(lambda relevance, fits, rng: np.argmax(relevance + rng.gumbel(0, 0.04, 4)))
+    by_votes = picking(lambda relevance, fits, rng: np.argmax(relevance + 0.4 * fits[0] + rng.gumbel(0, 0.04, 4)))
+    assert lift(by_votes) > 2.5 * lift(by_text)
+    assert order(by_text.learned, "abc", step=0.1) == "cab"
+
+
+def test_a_snapshot_from_before_signals_were_kept_loads():
+    learned = Ledger().runs([1] * 5, "abc", "c").learned
+    older = pack({name: array for name, array in unpack(learned.dump()).items() if "signal" not in name})
+    assert answers(Experience.load(older, MODEL)) == answers(learned)

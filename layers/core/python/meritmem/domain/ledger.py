@@ -30,6 +30,8 @@ class Delivery(Record):
     memory_ids: tuple[str, ...] = ()
     relevance: tuple[float, ...] = ()
     """Each memory's score from the text alone, before any learned value."""
+    signals: bytes = b""
+    """With value-aware ranking, three bytes for each memory: its relevance, votes and drift."""
     procedure_ids: tuple[str, ...] = ()
     query: Embedding | None = None
     asker: str = ""

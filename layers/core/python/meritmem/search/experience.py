@@ -14,9 +14,14 @@ from meritmem.search.experience_episodes import episodes_of
 from meritmem.search.experience_history import History
 from meritmem.search.experience_window import CAPACITY, Window, report_of
 from meritmem.search.hit import Hit
+from meritmem.search.index import Begun, Found, SearchIndex
+from meritmem.search.value_precedents import Precedents
 from meritmem.search.value_record import track_record
 
 __all__ = ["Experience", "TrackRecord"]
+
+POOL = 50
+"""How many of the text's best a learned value may choose among."""
 
 
 class Experience:
@@ -59,23 +64,19 @@ class Experience:
         experience._window.restore(data, model)
         return experience
 
-    def rerank(
-        self, hits: list[Hit], query: Embedding | None, weight: float, vectors: Array | None, count: int | None = None
-    ) -> list[Hit]:
-        """The best `count` of these hits, best first. Without `vectors`, a row for each, near-twins share nothing."""
-        if not weight or not hits or not (history := self._current()).relied_on:
-            return hits[:count]
-        vector = np.frombuffer(query.vector if query and query.model == self.model else b"", np.int8)
-        relevance = np.array([hit.relevance for hit in hits])
-        memory_ids = [hit.memory_id for hit in hits]
-        parts = value.learned_parts(history, memory_ids, relevance, vector, vectors, weight)
-        added = np.array([*parts.values()]).T
-        scores = (relevance + added.sum(axis=1)).round(6)
-        moved = []
-        for at in np.argsort(-scores, kind="stable")[:count].tolist():
-            why = {name: part for name, part in zip(parts, added[at].tolist(), strict=True) if part}
-            moved.append(Hit(memory_ids[at], float(scores[at]), hits[at].relevance, hits[at].why | why))
-        return moved
+    def finish(self, index: SearchIndex, begun: Begun, query: Embedding | None, weight: float, count: int) -> Found:
+        """Finishes a search in value-aware order."""
+        precedents = self._precedents(query) if weight else None
+        if precedents is None:
+            return index.finish(begun, query, count)
+        found = index.finish(begun, query, POOL, precedents.nominees())
+        vectors = index.vectors([hit.memory_id for hit in found.memories])
+        return Found(value.reordered(precedents, found.memories, vectors, weight, count), found.procedures)
+
+    def rerank(self, hits: list[Hit], query: Embedding | None, weight: float, vectors: Array | None) -> list[Hit]:
+        """These hits, best first. Without `vectors`, a row for each, near-twins share nothing."""
+        precedents = self._precedents(query) if weight else None
+        return value.reordered(precedents, hits, vectors, weight, len(hits)) if precedents else hits
 
     def record(self, memory_id: str) -> TrackRecord:
         return track_record(self._current(), memory_id)
@@ -92,6 +93,11 @@ class Experience:
         records = ((name, track_record(history, name)) for name in sorted(history.relied_on))
         chosen = [(name, record) for name, record in records if sign * record.lift > 0]
         return sorted(chosen, key=lambda pair: -sign * pair[1].lift / (pair[1].lift_high - pair[1].lift_low))[:count]
+
+    def _precedents(self, query: Embedding | None) -> Precedents | None:
+        vector = query.vector if query and query.model == self.model else b""
+        history = self._current()
+        return Precedents(history, np.frombuffer(vector, np.int8)) if history.relied_on else None
 
     def _current(self) -> History:
         window = self._window

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from meritmem.search.experience_window import Report
+from meritmem.search.value_calibration import pick_of
 
 
 class Reliance(NamedTuple):
@@ -19,9 +20,9 @@ class Reliance(NamedTuple):
 
 CHOSEN = Reliance(vote=(0.9, 1.0), certainty=(1.0, 1.0), trial=1.0)
 """Used in preference to a result above it."""
-USED = Reliance(vote=(0.15, 0.45), certainty=(0.25, 0.5), trial=0.75)
+USED = Reliance(vote=(0.35, 0.6), certainty=(0.25, 0.5), trial=0.75)
 """Used with nothing passed over. Agents take the first result by default, so it says less."""
-ASSUMED = Reliance(vote=(0.03, 0.25), certainty=(0.3, 0.45), trial=0.55)
+ASSUMED = Reliance(vote=(0.12, 0.45), certainty=(0.3, 0.45), trial=0.55)
 """The first result of a search with no usage report."""
 VOUCHED = Reliance(vote=(0.3, 0.3), certainty=(1.0, 1.0), trial=0.25)
 """Used or rated good, with no outcome and so no query. It counts as a small success."""
@@ -39,6 +40,8 @@ class Episode(NamedTuple):
     relied_on: dict[str, Reliance]
     votes: dict[str, float]
     certainty: float
+    pick: bytes
+    """When a result below the first was used, how it stood among its rivals."""
 
 
 def episodes_of(reports: Sequence[Report]) -> list[Episode]:
@@ -84,7 +87,11 @@ def _episode(
     score = 1.0 if report.score is None else report.score
     votes = {name: _at(score, how.vote) for name, how in relied_on.items()}
     certainty = max((_at(score, how.certainty) for how in relied_on.values()), default=0.0)
-    return Episode(report.id, report.time, score, report.query, received, passed_over, relied_on, votes, certainty)
+    ranks = [report.delivered.index(name) for name, how in relied_on.items() if how is CHOSEN]
+    pick = pick_of(report.signals, len(report.delivered), ranks[0]) if len(ranks) == len(relied_on) == 1 else b""
+    return Episode(
+        report.id, report.time, score, report.query, received, passed_over, relied_on, votes, certainty, pick
+    )
 
 
 def _at(score: float, pair: tuple[float, float]) -> float:

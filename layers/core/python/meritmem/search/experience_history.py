@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from meritmem.domain.ledger import POINTS
 from meritmem.search.arrays import Array
 from meritmem.search.experience_episodes import Episode
+from meritmem.search.value_calibration import PICKS, fitted_worth
 from meritmem.search.value_space import QuerySpace
 
 _MOST_SUMMARIES = 2048
@@ -22,6 +23,9 @@ class History:
         """Holds each episode that relied on a memory."""
         self.summaries: dict[str, tuple[Array, Array]] = {}
         """The ranking's cache. A memory's entry is dropped when the episodes that relied on it change."""
+        self._picks: list[str] = []
+        """The ids of the episodes that have one, oldest first."""
+        self._worth: Array | None = None
         self._runs: dict[str, list[Episode]] = {}
         self._links = self._scored = self._points = self._squares = 0
 
@@ -38,6 +42,13 @@ class History:
     @property
     def score_spread(self) -> float:
         return math.sqrt((self._squares / POINTS**2 + 1) / (self._scored + 2) - self.mean_score**2)
+
+    @property
+    def worth(self) -> Array:
+        """What votes and drift count for in this workspace, in points of relevance."""
+        if self._worth is None:
+            self._worth = fitted_worth([self.episodes[episode_id].pick for episode_id in self._picks[-PICKS:]])
+        return self._worth
 
     def replace(self, run: str, episodes: Sequence[Episode]) -> None:
         before = {episode.id: episode for episode in self._runs.pop(run, ())}
@@ -71,6 +82,12 @@ class History:
     def _count(self, episode: Episode, sign: int) -> None:
         for name in episode.relied_on:
             self.summaries.pop(name, None)
+        if episode.pick:
+            self._worth = None
+            if sign > 0:
+                insort(self._picks, episode.id)
+            else:
+                del self._picks[bisect_left(self._picks, episode.id)]
         self._links += sign * len(episode.received)
         if episode.received:
             points = round(episode.score * POINTS)

@@ -3,7 +3,8 @@
 import io
 import sys
 from bisect import insort
-from itertools import chain, islice
+from collections.abc import Iterable
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ class Report(NamedTuple):
     used: tuple[str, ...]
     query: bytes
     """Empty when there is no vector of the right model."""
+    signals: bytes
 
 
 def report_of(entry: LedgerEntry, model: str) -> Report | None:
@@ -39,10 +41,11 @@ def report_of(entry: LedgerEntry, model: str) -> Report | None:
     if not (entry.used_ids if entry.kind in ("usage", "rating") else delivered and score is not None):
         return None
     query = delivery.query.vector if delivery and delivery.query and delivery.query.model == model else b""
+    signals = delivery.signals if delivery and query else b""
     # However often one key rates a memory, that is one opinion.
     run = entry.run or ":".join((entry.key_id, *entry.used_ids))
     names = tuple(map(sys.intern, delivered)), tuple(map(sys.intern, () if delivery else entry.used_ids))
-    return Report(entry.id, run, entry.receipt_id, entry.at.timestamp(), score, *names, query)
+    return Report(entry.id, run, entry.receipt_id, entry.at.timestamp(), score, *names, query, signals)
 
 
 class Window:
@@ -77,7 +80,7 @@ class Window:
         """In columns, with each memory's id written once."""
         reports = [report for entry_id in self._ids if (report := self._reports[entry_id])]
         retracted = [entry_id for entry_id in self._ids if not self._reports[entry_id]]
-        *plain, delivered, used, queries = list(zip(*reports, strict=True)) or [()] * len(Report._fields)
+        *plain, delivered, used, queries, signals = list(zip(*reports, strict=True)) or [()] * len(Report._fields)
         mentions = list(chain.from_iterable(delivered + used))
         numbers = {name: number for number, name in enumerate(dict.fromkeys(mentions))}
         return pack(
@@ -86,6 +89,8 @@ class Window:
                 "sizes": np.array([[*map(len, column)] for column in (delivered, used, queries)], np.int32),
                 "mentions": np.fromiter(map(numbers.__getitem__, mentions), np.int32),
                 "queries": np.frombuffer(b"".join(queries), np.uint8),
+                "signal sizes": np.array([*map(len, signals)], np.int32),
+                "signals": np.frombuffer(b"".join(signals), np.uint8),
             }
         )
 
@@ -99,7 +104,11 @@ class Window:
         *id_counts, widths = saved["sizes"].tolist()
         delivered, used = ([tuple(islice(mentions, count)) for count in counts] for counts in id_counts)
         queries = map(io.BytesIO(saved["queries"].tobytes() if saved_model == model else b"").read, widths)
-        for report in map(Report, *plain, delivered, used, queries):
+        # A snapshot from 0.1.0 has no signals, and nor have the entries that it was made from.
+        signals: Iterable[bytes] = repeat(b"")
+        if "signals" in saved and saved_model == model:
+            signals = map(io.BytesIO(saved["signals"].tobytes()).read, saved["signal sizes"].tolist())
+        for report in map(Report, *plain, delivered, used, queries, signals):
             self._enter(report.id, report)
         for entry_id in retracted:
             self.retract(entry_id)
@@ -131,4 +140,4 @@ class Window:
 
 
 def _size(report: Report) -> int:
-    return 750 + len(report.query) + 8 * (len(report.delivered) + len(report.used))
+    return 790 + len(report.query) + len(report.signals) + 8 * (len(report.delivered) + len(report.used))

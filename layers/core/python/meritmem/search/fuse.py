@@ -21,13 +21,13 @@ _LEAST_SHARE_OF_BEST = 0.3
 
 def _chance(vectors_compared: int) -> float:
     """The evidence that an unrelated query reaches by luck: the more memories, the closer the closest."""
-    return min(0.18 + vectors_compared / 5000, 0.32)
+    return min(0.18 + vectors_compared / 4400, 0.33)
 
 
 class Ranking:
     """A first pass over every visible memory, then all signals for a pool of the best."""
 
-    def __init__(self, wording: Wording, vector: Embedding | None, count: int) -> None:
+    def __init__(self, wording: Wording, vector: Embedding | None, count: int, nominees: Array) -> None:
         visible, procedures = wording.visible, wording.procedures
         self._wording, self._keywords, self._meaning = wording, wording.keywords, wording.meaning
         self._meaning.compare(vector)
@@ -35,7 +35,8 @@ class Ranking:
         procedure_seeds = procedures[top(first_pass[procedures], _PROCEDURE_SEEDS)]
         first_pass[procedures] = -np.inf
         seeds = top(first_pass, max(count, _SEEDS))
-        self._pool = Pool(visible, np.concatenate((seeds, procedure_seeds)), seeds[:_SEEDS_WITH_NEIGHBOURS])
+        self._pool = Pool(visible, np.concatenate((seeds, procedure_seeds, nominees)), seeds[:_SEEDS_WITH_NEIGHBOURS])
+        self._nominees = self._pool.slot_of[nominees]
 
         self._turns = self._pool.is_turn()
         signals = self._signals()
@@ -46,16 +47,18 @@ class Ranking:
         among = self._pool["procedure"] == procedures
         if not among.any():
             return []
-        slots = (self._related(among) & (self._totals > 0)).nonzero()[0]
+        related = self._related(among) & (self._totals > 0)
+        slots = related.nonzero()[0]
         slots = slots[contenders(self._totals[slots], count)]
-        ids = self._pool["id"][slots]
-        order = np.lexsort((ids, -self._totals[slots]))[:count]
-        totals = self._totals[slots[order]]
+        slots = slots[np.lexsort((self._pool["id"][slots], -self._totals[slots]))[:count]]
+        if len(nominees := self._nominees):
+            slots = np.array([*dict.fromkeys([*slots.tolist(), *nominees[related[nominees]].tolist()])], np.intp)
+        ids, totals = self._pool["id"][slots], self._totals[slots]
         relevances = np.tanh(totals)
-        parts = (self._parts[:, slots[order]] * (relevances / totals)).T.round(4).tolist()
+        parts = (self._parts[:, slots] * (relevances / totals)).T.round(4).tolist()
         return [
             Hit(name.decode(), value, value, dict(compress(zip(self._names, why, strict=True), why)))
-            for name, value, why in zip(ids[order].tolist(), relevances.round(6).tolist(), parts, strict=True)
+            for name, value, why in zip(ids.tolist(), relevances.round(6).tolist(), parts, strict=True)
         ]
 
     def _signals(self) -> dict[str, Array]:
@@ -86,7 +89,9 @@ class Ranking:
     def _related(self, among: Mask) -> Mask:
         """Judged on a memory's own text. Only a turn of a conversation may lean on those around it."""
         wording, at = self._wording, self._pool.positions
-        evidence = self._meaning.cosines[at] + 0.5 * (self._keywords.scores[at] / self._keywords.full_score) ** 2
+        words = self._keywords.scores[at]
+        # A rare word in common counts for a little even in a long query, and most of the query for much.
+        evidence = self._meaning.cosines[at] + 0.1 * words + 0.5 * (words / self._keywords.full_score) ** 2
         evidence += 0.5 * (wording.identifiers[at] + wording.date_share**2 * wording.dates[at])
         best = evidence[among].max()
         if best < _chance(self._meaning.compared):

@@ -12,3 +12,5 @@ class Hit:
     """The score from the text alone, 0 to 1."""
     why: dict[str, float]
     """Each signal's part of the score."""
+    signals: bytes = b""
+    """From value-aware ranking, for the ledger."""

@@ -23,6 +23,7 @@ from meritmem.search.wording import Wording
 FORMAT = 3
 """Raise it whenever the columns or the terms change: `load` refuses a dump of another format."""
 MAX_PROCEDURES = 3
+_MAX_NOMINEES = 5
 
 
 @dataclass(slots=True)
@@ -121,14 +122,18 @@ class SearchIndex:
         wording = Wording(Visible(self._table, rows), self._words, text, today) if len(rows) else None
         return Begun(text, selection, self._revision, wording)
 
-    def finish(self, begun: Begun, vector: Embedding | None, count: int) -> Found:
-        """The lock may have been let go since `begin`. If the index has changed, that part is done again."""
+    def finish(self, begun: Begun, vector: Embedding | None, count: int, nominees: Sequence[str] = ()) -> Found:
+        """The lock may have been let go since `begin`. If the index has changed, that part is done again.
+
+        Nominees follow the best `count`, if they are visible and as related as any result must be.
+        """
         if begun.revision is not self._revision:
             begun = self.begin(begun.text, begun.selection)
         if begun.wording is None:
             return Found([], [])
         usable = vector if is_comparable(begun.text, vector, self.model, self._table["vector"].shape[1]) else None
-        ranking = Ranking(begun.wording, usable, count)
+        positions = begun.wording.visible.position_of[self._table.rows_of(filter(self._table.__contains__, nominees))]
+        ranking = Ranking(begun.wording, usable, count, positions[positions >= 0][:_MAX_NOMINEES])
         return Found(ranking.best(count, procedures=False), ranking.best(MAX_PROCEDURES, procedures=True))
 
     def search(self, text: str, vector: Embedding | None, selection: Selection, count: int) -> Found:

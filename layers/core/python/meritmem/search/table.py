@@ -54,6 +54,9 @@ class Table:
         if rows:
             self.order = np.delete(self.order, self._positions(np.array(rows)))
 
+    def __contains__(self, memory_id: str) -> bool:
+        return memory_id.encode() in self._row_of
+
     def rows_of(self, ids: Iterable[str]) -> list[int]:
         return [self._row_of[name.encode()] for name in ids]
 

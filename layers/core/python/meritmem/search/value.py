@@ -7,22 +7,27 @@ import math
 
 import numpy as np
 
+from meritmem.domain.learning import DEFAULT_UTILITY_WEIGHT
 from meritmem.search.arrays import Array
 from meritmem.search.experience_history import History
+from meritmem.search.hit import Hit
+from meritmem.search.value_calibration import as_signals
 from meritmem.search.value_evidence import Evidence
+from meritmem.search.value_precedents import Precedents
 from meritmem.search.value_space import directions
 
 SCORE_PER_LOG_ODDS = 0.7
 """At a weight of 1."""
-_GRAIN = 0.05
+_GRAIN = 0.025
 """Parts are rounded to this, so that a score is no precise measure of how near someone else's query was."""
 
 # Fit to the task.
 VOTE_FLOOR, USUAL_VOTE = 0.1, 0.35
-TEXT_VOTE, TEXT_SHARPNESS = 0.07, 5.0
-DRIFT, OWN_TEXT_VOTES = 2.0, 3.0
-CROWD, USUAL_DROP, LEAST_HEADROOM = 20, 0.5, 0.35
-MAKE_ROOM = 0.15
+TEXT_VOTE, TEXT_SHARPNESS = 0.04, 5.0
+OWN_TEXT_VOTES = 3.0
+CROWD = (8, 20)
+"""Of the number of candidates."""
+MAKE_ROOM = 0.04
 
 # Track record. A pair is the range over which something goes from not at all true to wholly true.
 PRIOR_TRIALS, OPTIMISM, SURE_TRIALS = 1.3, 0.15, 2.0
@@ -30,9 +35,9 @@ WORKS, PROVEN = (0.1, 0.3), (0.4, 0.7)
 """Of a success rate."""
 BEATS_OTHERS = (0.0, 0.15)
 """Of the lift on this task."""
-FAMILIAR = (0.6, 0.85)
+FAMILIAR = (0.8, 0.95)
 """Of the nearest past query's cosine."""
-RECORD, FAILING_PENALTY, OUTDONE_PENALTY = 0.2, 0.7, 5.0
+RECORD, FAILING_PENALTY, OUTDONE_PENALTY = 0.05, 0.7, 5.0
 
 # Near-twins.
 TWIN_COSINE, TWIN_RELEVANCE_GAP = 0.93, 0.06
@@ -41,26 +46,44 @@ TOLD_APART = 0.15
 TWIN_PENALTY, TWIN_SLOPE = 3.0, 9.0
 
 
-def learned_parts(
-    history: History, memory_ids: list[str], relevance: Array, query: Array, vectors: Array | None, weight: float
-) -> dict[str, Array]:
-    """What to add to each candidate's score. `query` is empty when there is no vector to compare."""
+def reordered(precedents: Precedents, hits: list[Hit], vectors: Array | None, weight: float, count: int) -> list[Hit]:
+    """The best `count` of the hits, once what was learned is added to their scores."""
+    if not hits:
+        return []
+    relevance = np.array([hit.relevance for hit in hits])
+    parts, fits = _learned_parts(precedents, [hit.memory_id for hit in hits], relevance, vectors, weight)
+    added = np.array([*parts.values()]).T
+    scores = (relevance + added.sum(axis=1)).round(6)
+    best, moved = np.argsort(-scores, kind="stable")[:count], []
+    for at, signals in zip(best.tolist(), as_signals(relevance[best], fits[:, best]), strict=True):
+        hit, why = hits[at], {name: part for name, part in zip(parts, added[at].tolist(), strict=True) if part}
+        moved.append(Hit(hit.memory_id, float(scores[at]), hit.relevance, hit.why | why, signals))
+    return moved
+
+
+def _learned_parts(
+    precedents: Precedents, memory_ids: list[str], relevance: Array, vectors: Array | None, weight: float
+) -> tuple[dict[str, Array], Array]:
+    """What to add to each candidate's score; and its votes and its drift, as two rows, before they are weighed."""
 
     def points(log_odds: Array) -> Array:
-        return np.asarray((np.rint(log_odds / _GRAIN) * (_GRAIN * weight * SCORE_PER_LOG_ODDS)).round(6))
+        return np.asarray((np.rint(log_odds / _GRAIN, dtype=float) * (_GRAIN * weight * SCORE_PER_LOG_ODDS)).round(6))
 
-    evidence = Evidence(history, memory_ids, query)
+    history, query, evidence = precedents.history, precedents.query, Evidence(precedents, memory_ids)
     texts = directions(vectors) if vectors is not None and vectors.size else None
     twins = _twins(texts, relevance, evidence)
     votes = np.maximum(twins @ evidence.votes, 0)
-    familiar = _ramp(evidence.nearest, FAMILIAR)
+    familiar = _ramp(precedents.nearest, FAMILIAR)
     text_votes = (1 - familiar) * _text_votes(relevance)
-    fit = np.log1p(votes / (VOTE_FLOOR + text_votes))
+    support, drift = np.log1p(votes / (VOTE_FLOOR + text_votes)), np.zeros(len(votes))
     if texts is not None and len(query) == texts.shape[1]:
         centre = history.space.centre
         usual_queries = twins @ evidence.query_sums - np.outer(twins @ evidence.query_votes, centre)
-        drift = _drift(usual_queries, texts - centre, directions(query) - centre)
-        fit += DRIFT * history.space.maturity * drift
+        drift = history.space.maturity * _drift(usual_queries, texts - centre, directions(query) - centre)
+    vote_worth, drift_worth = history.worth / (DEFAULT_UTILITY_WEIGHT * SCORE_PER_LOG_ODDS)
+    # However little one task says about another here, it says much about itself, and among a handful of memories.
+    vote_worth += max(familiar, 1 - _ramp(len(votes), CROWD)) * max(1 - vote_worth, 0)
+    fit, text_support = vote_worth * support + drift_worth * drift, np.log1p(text_votes / VOTE_FLOOR)
 
     promise, untried = _promise(history, evidence)
     best = (twins * promise).max(axis=1)
@@ -71,14 +94,14 @@ def learned_parts(
     earned = (1 - habit) * works + habit * np.maximum(_ramp(best, PROVEN), _ramp(evidence.lifts, BEATS_OTHERS))
     record = RECORD * np.log(promise / untried) - FAILING_PENALTY * (1 - works)
     parts = {
-        "taskFit": points((np.log1p(text_votes / VOTE_FLOOR) + earned * fit) * _headroom(relevance)),
+        "taskFit": points(vote_worth * text_support + earned * fit),
         "trackRecord": points(record - OUTDONE_PENALTY * familiar * _shortfall(promise, evidence)),
         "betterTwin": points(-TWIN_PENALTY * np.minimum(TWIN_SLOPE * (best - promise), 1)),
     }
     # The first place goes to the best guess. Below it, well-known memories make room for untried ones.
     room = points(-MAKE_ROOM * np.log1p(twins @ evidence.query_votes / USUAL_VOTE))
     room[np.argmax(relevance + sum(parts.values()))] = 0
-    return parts | {"exploration": room}
+    return parts | {"exploration": room}, np.array((support + text_support, drift))
 
 
 def _ramp(amount: Array | float, span: tuple[float, float]) -> Array:
@@ -105,14 +128,6 @@ def _text_votes(relevance: Array) -> Array:
     """On a new kind of task the text has a vote too, so a close match with no history still stands a chance."""
     closeness = np.exp(TEXT_SHARPNESS * (relevance / max(relevance.max(), 1e-6) - 1))
     return np.asarray(TEXT_VOTE * closeness / closeness.sum())
-
-
-def _headroom(relevance: Array) -> float:
-    """Where a crowd is nearly as relevant as the best, small gaps mean more, and votes must not drown them."""
-    if len(relevance) < CROWD:
-        return 1.0
-    drop = 1 - np.sort(relevance)[-CROWD] / max(relevance.max(), 1e-6)
-    return float(min(max((drop / USUAL_DROP) ** 2, LEAST_HEADROOM), 1))
 
 
 def _drift(usual_queries: Array, texts: Array, query: Array) -> Array:

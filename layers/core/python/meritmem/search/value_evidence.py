@@ -4,37 +4,29 @@ import numpy as np
 
 from meritmem.search.arrays import Array
 from meritmem.search.experience_episodes import CHOSEN
-from meritmem.search.experience_history import History
+from meritmem.search.value_precedents import Precedents
 from meritmem.search.value_space import as_matrix, directions
 
-NEIGHBOURS = 40
 TRIALS = 40
-SHARPNESS, EXTRA_SHARPNESS = 2.0, 6.0
-"""While few queries are known, only very close ones speak for each other."""
-NOISE = 0.3
 PRIOR_RUNS = 3
 HALF_LIFE_SEARCHES = 3000
-HALF_LIFE_DAYS = 90
-FADE_PER_TRIAL = 0.1
+FADE_PER_TRIAL = 0.15
 UNLIKE_TRIAL = 0.3
 """What a trial on an unrelated query counts for, against one on the same query."""
 VOTE_WITHOUT_QUERY = 0.03
 
 
 class Evidence:
-    def __init__(self, history: History, memory_ids: list[str], query: Array) -> None:
-        self._history, self._width = history, len(query)
+    def __init__(self, precedents: Precedents, memory_ids: list[str]) -> None:
+        history, query = precedents.history, precedents.query
+        self._precedents, self._history, self._width = precedents, history, len(query)
         self._position = {name: at for at, name in enumerate(memory_ids)}
-        self._similarities = history.space.similarities(query)
-        self._latest = history.episodes[history.space.ids[-1]].time
         self.votes = np.zeros(len(memory_ids))
         """Near 1 for a memory that runs with queries like this one chose."""
         self.choices = np.zeros(len(memory_ids))
         """The part of the votes from runs that passed over another result for it."""
         self.preferences = np.zeros((len(memory_ids), len(memory_ids)))
         """The votes that one memory won by being chosen over another."""
-        self.nearest = 0.0
-        """The cosine of the most similar past query."""
         self.baseline = history.mean_score
         """How runs with such a query tend to go."""
         self.served = np.zeros(len(memory_ids))
@@ -46,20 +38,14 @@ class Evidence:
         self.query_sums = np.zeros((len(memory_ids), len(query)), np.float32)
         """The sum of the queries that each memory served, each times its vote."""
         self.query_votes = np.zeros(len(memory_ids), np.float32)
-        if self._width:
+        if precedents.episodes:
             self._ask_neighbours()
         if tried := [name for name in memory_ids if name in history.relied_on]:
             self._weigh_trials(tried)
 
     def _ask_neighbours(self) -> None:
-        """Kernel regression, in which a crowd of near-identical queries shares one voice."""
-        ids, to_query, to_each_other = self._history.space.nearest(self._similarities, NEIGHBOURS)
-        if not ids:
-            return
-        episodes = [self._history.episodes[episode_id] for episode_id in ids]
-        times, scores, certainties = np.array([(it.time, it.score, it.certainty) for it in episodes]).T
-        likeness, noise = self._kernel(to_query), NOISE / (self._fade(times) * certainties)
-        voices = np.linalg.solve(self._kernel(to_each_other) + np.diag(noise), likeness)
+        precedents = self._precedents
+        episodes, voices, likeness = precedents.episodes, precedents.voices, precedents.likeness
         votes = np.zeros((2, len(episodes), len(self.votes)))
         for row, episode in enumerate(episodes):
             for name, vote in episode.votes.items():
@@ -72,8 +58,7 @@ class Evidence:
                         self.preferences[at, self._position[other]] += voices[row]
         by_default, self.choices = voices @ votes
         self.votes += by_default + self.choices
-        self.nearest = float(to_query.max())
-        weighed = np.array((likeness * scores, likeness))
+        weighed = np.array((likeness * precedents.scores, likeness))
         total, weight = weighed.sum(axis=1)
         self.baseline = (total + PRIOR_RUNS * self.baseline) / (weight + PRIOR_RUNS)
         own_totals, self.served = weighed @ votes.any(axis=0)
@@ -86,9 +71,9 @@ class Evidence:
         at = np.array([self._position[name] for name in tried])
         columns = np.array([summary[0] for summary in summaries]).transpose(1, 0, 2)
         rows, times, weights, scores, votes, has_query = columns
-        rows, fade = rows.astype(np.intp), self._fade(times)
+        rows, fade = rows.astype(np.intp), self._precedents.fade(times)
         if self._width:
-            likeness = np.where(has_query, (2 * self._similarities[rows]).clip(0, 1), 0.5)
+            likeness = np.where(has_query, (2 * self._precedents.similarities[rows]).clip(0, 1), 0.5)
             weights = weights * (UNLIKE_TRIAL + (1 - UNLIKE_TRIAL) * likeness)
             sums = np.array([summary[1] for summary in summaries]) * fade[:, :1].astype(np.float32)
             self.query_sums[at], self.query_votes[at] = sums[:, :-1], sums[:, -1]
@@ -100,14 +85,6 @@ class Evidence:
         weights = weights * kept.cumprod(axis=1) / kept * fade
         weights *= np.exp2(self._history.space.ages[rows] / -HALF_LIFE_SEARCHES)
         self.trials[at], self.successes[at] = weights.sum(axis=1), (weights * scores).sum(axis=1)
-
-    def _kernel(self, cosines: Array) -> Array:
-        """1 for the same query, 0 for an unrelated one."""
-        sharpness = SHARPNESS + EXTRA_SHARPNESS * (1 - self._history.space.maturity)
-        return np.asarray(np.expm1(sharpness * cosines) / np.expm1(sharpness))
-
-    def _fade(self, times: Array) -> Array:
-        return np.asarray(np.exp2(((times - self._latest) / (HALF_LIFE_DAYS * 86_400)).clip(-20, 0)))
 
     def _summary(self, memory_id: str) -> tuple[Array, Array]:
         """The memory's latest trials, newest first; and the sum of their queries, then that of their votes."""

@@ -15,7 +15,7 @@ from meritmem.search.arrays import Array
 _LENGTH = 127
 _SAMPLE = 2048
 _PRIOR_QUERIES = 32
-_HALF_MATURE = 80
+_HALF_MATURE = 120
 _RIDGE = 2.0
 _LEAST_STRIDE, _MOST_STRIDE = 32, 512
 
@@ -127,14 +127,15 @@ class QuerySpace:
     def _fit(self, sample: Array) -> None:
         sample = _whole(sample[sample.any(axis=1)]).astype(np.float64)
         count, width = sample.shape
-        self.maturity = count / (count + _HALF_MATURE)
+        if count < _PRIOR_QUERIES:
+            self.maturity, self.centre, self._whitener = 0.0, np.zeros(width, np.float32), None
+            return
         mean = sample.sum(axis=0) / (count + _PRIOR_QUERIES)
-        self.centre, self._whitener = (mean / _LENGTH).astype(np.float32), None
-        if count >= _PRIOR_QUERIES:
-            spread = sample.T @ sample / count - np.outer(mean, mean)
-            ridge = _RIDGE * (1 + width / count) * np.trace(spread) / width
-            whitener = np.linalg.inv(np.linalg.cholesky(spread / ridge + np.eye(width))).T
-            self._whitener = np.rint(whitener * 8192).astype(np.float32)
+        self.maturity, self.centre = count / (count + _HALF_MATURE), (mean / _LENGTH).astype(np.float32)
+        spread = sample.T @ sample / count - np.outer(mean, mean)
+        ridge = _RIDGE * (1 + width / count) * np.trace(spread) / width
+        whitener = np.linalg.inv(np.linalg.cholesky(spread / ridge + np.eye(width))).T
+        self._whitener = np.rint(whitener * 8192).astype(np.float32)
 
     def _whitened(self, queries: Array) -> Array:
         if self._whitener is None:

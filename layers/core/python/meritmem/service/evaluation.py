@@ -15,7 +15,7 @@ from meritmem.service.embedding import embeddings
 from meritmem.service.evaluation_replay import CONFIDENCE, Past, Replayed, replay
 from meritmem.service.evaluation_scores import compared, scored
 from meritmem.service.projections import EXPERIENCE, INDEX
-from meritmem.service.ranking import POOL, by_value, utility_weight
+from meritmem.service.ranking import utility_weight
 from meritmem.storage.batching import batched
 from meritmem.storage.session import Session, scan
 
@@ -81,8 +81,9 @@ def _score_queries(call: Call, queries: list[LabelledQuery], k: int, weight: flo
         if relevant := {memory.id for memory in named if selection.admits(memory) and memory.kind != "procedure"}:
             vector = vectors.get(labelled.query)
             with call.replica(INDEX, EXPERIENCE) as replica:
-                off = replica[INDEX].search(labelled.query, vector, selection, POOL).memories
-                on = by_value(replica, off, vector, weight, k)
+                begun = replica[INDEX].begin(labelled.query, selection)
+                off = replica[INDEX].finish(begun, vector, k).memories
+                on = replica[EXPERIENCE].finish(replica[INDEX], begun, vector, weight, k).memories
             results.append(scored((off, on), relevant, k))
     return results
 

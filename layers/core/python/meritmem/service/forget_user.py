@@ -127,7 +127,7 @@ def _remove_queries(call: Call, user: str) -> bool:
 
 
 def _anonymous(delivery: Delivery) -> Delivery:
-    return delivery.but(query=None, user=None)
+    return delivery.but(query=None, user=None, signals=b"")
 
 
 def _strip_receipts(work: Work, receipt_ids: Sequence[str]) -> list[None]:

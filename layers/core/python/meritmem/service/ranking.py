@@ -13,13 +13,9 @@ from meritmem.search.hit import Hit
 from meritmem.service.call import Call
 from meritmem.service.embedding import embeddings
 from meritmem.service.projections import EXPERIENCE, INDEX, TALLIES, Projection
-from meritmem.service.replicas import Replica
 
 if TYPE_CHECKING:
     from meritmem.search.index import Begun
-
-POOL = 50
-"""How many related memories a learned value may choose among."""
 
 
 @dataclass(frozen=True)
@@ -50,15 +46,11 @@ def rank(call: Call, query: str, selection: Selection, limit: int, weight: float
         vector = embeddings(call.app, [query]).get(query)
     begun = first_half.result()
     with call.replica(*projections) as replica:
-        found = replica[INDEX].finish(begun, vector, POOL if weight else limit)
-        hits = by_value(replica, found.memories, vector, weight, limit) if weight else found.memories
-    return Ranking(hits, found.procedures, vector)
-
-
-def by_value(replica: Replica, hits: list[Hit], vector: Embedding | None, weight: float, count: int) -> list[Hit]:
-    """The best `count`, in value-aware order, of hits that this replica's index has just found."""
-    vectors = replica[INDEX].vectors([hit.memory_id for hit in hits])
-    return replica[EXPERIENCE].rerank(hits, vector, weight, vectors, count)
+        if weight:
+            found = replica[EXPERIENCE].finish(replica[INDEX], begun, vector, weight, limit)
+        else:
+            found = replica[INDEX].finish(begun, vector, limit)
+    return Ranking(found.memories, found.procedures, vector)
 
 
 def selection_for(call: Call, options: SearchOptions) -> Selection:

@@ -104,6 +104,7 @@ def _search_with_receipt(
         delivery=Delivery(
             memory_ids=tuple(hit.memory_id for hit in results.hits),
             relevance=tuple(round(hit.relevance, 4) for hit in results.hits),
+            signals=b"".join(hit.signals for hit in results.hits),
             procedure_ids=tuple(procedure.id for procedure in results.procedures),
             query=results.vector,
             asker=digest(call.key.agent_id),
