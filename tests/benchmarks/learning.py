@@ -12,10 +12,11 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 from tests.benchmarks.learning_rankers import PEER_WEIGHTS, PEERS, Candidates, Direct, NoLearning, fresh_meritmem
-from tests.benchmarks.learning_worlds import Conditions, World, dialogues, facts, tools
+from tests.benchmarks.learning_worlds import Conditions, World, dialogues, facts, reworded, tools
 
 AFTER_SWAP = 2000
 PLAIN = "last 1,000 runs"
+REWORDED = "twins are worded differently"
 WORLDS = {"MetaTool": (tools, 5000), "LoCoMo facts": (facts, 5000), "LoCoMo dialogues": (dialogues, 3500)}
 HARDSHIPS = {
     "outcomes are noise": Conditions(noisy_outcomes=True),
@@ -55,6 +56,8 @@ def play_seed(data_folder, name, through_api, seed):
     cases = {PLAIN: play_all(world, found, Conditions(swap_at=runs), None, api=through_api != "none")}
     for case, conditions in HARDSHIPS.items():
         cases[case] = play_all(world, found, conditions, runs, api=through_api == "all")
+    unlike = World(source(data_folder), seed, runs, reworded)
+    cases[REWORDED] = play_all(unlike, Candidates(unlike), Conditions(), None, api=through_api == "all")
     return cases, [world.lacks_answer(run, [int(it.memory_id) for it in found.hits[run]]) for run in range(runs)]
 
 
@@ -72,7 +75,7 @@ def measure(data_folder, name, seeds, through_api):
         PLAIN: Row(plays[PLAIN], last),
         "first 500 runs": Row(plays[PLAIN], slice(500)),
         "runs 1,001 to 2,000 after twins swap": Row(plays[PLAIN], slice(runs + 1000, None)),
-        **{case: Row(plays[case], last) for case in HARDSHIPS},
+        **{case: Row(plays[case], last) for case in (*HARDSHIPS, REWORDED)},
     }
 
 

@@ -68,18 +68,28 @@ class Report:
     succeeded: bool
 
 
+def tagged(text):
+    return [f"{text} (setup A)", f"{text} (setup B)"]
+
+
+def reworded(text):
+    """Twins that do not look alike: one has another opening, and lacks the last third."""
+    words = text.split()[1:]
+    return [text, "For this, call the older gateway script: " + " ".join(words[: len(words) * 2 // 3 + 1])]
+
+
 class World:
     """A third of the topics have a stale twin. Memories are known by their number in `texts`."""
 
-    def __init__(self, source, seed, runs):
+    def __init__(self, source, seed, runs, twins=tagged):
         topics, queries = source
         rng = random.Random(seed)
         twinned = set(rng.sample(range(len(topics)), len(topics) // 3))
         self.texts, self._topics, self._stale = [], [], []
         for topic, text in enumerate(topics):
-            endings = [" (setup A)", " (setup B)"] if topic in twinned else [""]
-            self.texts += [text + ending for ending in endings]
-            self._topics += [topic] * len(endings)
+            texts = twins(text) if topic in twinned else [text]
+            self.texts += texts
+            self._topics += [topic] * len(texts)
             self._stale += rng.sample([False, True], 2) if topic in twinned else [None]
         self._base_rates = [rng.uniform(0.1, 0.5) for _ in topics]
         rounds = (rng.sample(queries, len(queries)) for _ in range(runs // len(queries) + 1))

@@ -187,6 +187,17 @@ def test_a_close_rival_gets_its_chance_only_while_the_first_result_does_poorly()
     assert order(poor, "ab", step=0.15) == order(good, "ab", step=0.02) == "ab"
 
 
+def test_in_a_crowd_a_poor_record_sinks_a_memory_and_a_middling_one_does_not():
+    def track_record(scores):
+        ledger = Ledger().runs([1, 1, 0] * 30, "h", "h", topic=1).runs(scores * 5, "ab", "a", topic=2)
+        hits = [Hit(name, 0.5, 0.5, {}) for name in ("a", *map(str, range(30)))]
+        ranked = ledger.learned.rerank(hits, query(0), DEFAULT_UTILITY_WEIGHT, None)
+        return next(hit.why.get("trackRecord", 0) for hit in ranked if hit.memory_id == "a")
+
+    assert track_record([0, 1, 0, 0]) < 0
+    assert track_record([0, 1]) == track_record([1]) == 0
+
+
 def test_outcomes_outweigh_being_picked():
     ledger = Ledger()
     for _ in range(10):

@@ -23,11 +23,11 @@ _GRAIN = 0.025
 
 # Fit to the task.
 VOTE_FLOOR, USUAL_VOTE = 0.1, 0.35
-TEXT_VOTE, TEXT_SHARPNESS = 0.04, 5.0
+TEXT_VOTE, TEXT_SHARPNESS = 0.06, 5.0
 OWN_TEXT_VOTES = 3.0
 CROWD = (8, 20)
 """Of the number of candidates."""
-MAKE_ROOM = 0.04
+MAKE_ROOM = 0.06
 
 # Track record. A pair is the range over which something goes from not at all true to wholly true.
 PRIOR_TRIALS, OPTIMISM, SURE_TRIALS = 1.3, 0.15, 2.0
@@ -37,7 +37,9 @@ BEATS_OTHERS = (0.0, 0.15)
 """Of the lift on this task."""
 FAMILIAR = (0.8, 0.95)
 """Of the nearest past query's cosine."""
-RECORD, FAILING_PENALTY, OUTDONE_PENALTY = 0.05, 0.7, 5.0
+RECORD, FAILING_PENALTY, OUTDONE_PENALTY = 0.2, 0.7, 5.0
+POOR, USUAL_AT_MOST, POOR_PENALTY = 0.8, 0.65, 1.3
+"""A record is poor below this share of the usual success rate."""
 
 # Near-twins.
 TWIN_COSINE, TWIN_RELEVANCE_GAP = 0.93, 0.06
@@ -73,7 +75,7 @@ def _learned_parts(
     texts = directions(vectors) if vectors is not None and vectors.size else None
     twins = _twins(texts, relevance, evidence)
     votes = np.maximum(twins @ evidence.votes, 0)
-    familiar = _ramp(precedents.nearest, FAMILIAR)
+    familiar, handful = _ramp(precedents.nearest, FAMILIAR), 1 - _ramp(len(votes), CROWD)
     text_votes = (1 - familiar) * _text_votes(relevance)
     support, drift = np.log1p(votes / (VOTE_FLOOR + text_votes)), np.zeros(len(votes))
     if texts is not None and len(query) == texts.shape[1]:
@@ -82,7 +84,7 @@ def _learned_parts(
         drift = history.space.maturity * _drift(usual_queries, texts - centre, directions(query) - centre)
     vote_worth, drift_worth = history.worth / (DEFAULT_UTILITY_WEIGHT * SCORE_PER_LOG_ODDS)
     # However little one task says about another here, it says much about itself, and among a handful of memories.
-    vote_worth += max(familiar, 1 - _ramp(len(votes), CROWD)) * max(1 - vote_worth, 0)
+    vote_worth += max(familiar, handful) * max(1 - vote_worth, 0)
     fit, text_support = vote_worth * support + drift_worth * drift, np.log1p(text_votes / VOTE_FLOOR)
 
     promise, untried = _promise(history, evidence)
@@ -92,7 +94,9 @@ def _learned_parts(
     # first result is only habit, so it takes good outcomes to stay ahead of a rival that was never tried.
     habit = familiar * (1 - (twins @ evidence.choices / (votes + 1e-9)).clip(0, 1))
     earned = (1 - habit) * works + habit * np.maximum(_ramp(best, PROVEN), _ramp(evidence.lifts, BEATS_OTHERS))
-    record = RECORD * np.log(promise / untried) - FAILING_PENALTY * (1 - works)
+    # Tasks differ in how often they succeed, so in a crowd a record counts only when it is well below the usual.
+    below_usual = np.minimum(np.log(best / (POOR * min(history.mean_score, USUAL_AT_MOST))), 0)
+    record = RECORD * handful * np.log(promise / untried) + POOR_PENALTY * below_usual - FAILING_PENALTY * (1 - works)
     parts = {
         "taskFit": points(vote_worth * text_support + earned * fit),
         "trackRecord": points(record - OUTDONE_PENALTY * familiar * _shortfall(promise, evidence)),
