@@ -63,7 +63,9 @@ def the_loop(agent, admin, workload):
         searches, searching = searches + replies, searching + times
     _, feedback = agent.each(used_first, searches)
     _, outcome = agent.each(lambda api, search: api.outcome(search, buildSuccess=True), searches)
-    _, writing = agent.each(lambda api, fact: api.write(fact), workload.new_facts(100))
+    facts = workload.new_facts(100)
+    write_floor = embedding_times(embedder, facts)
+    _, writing = agent.each(lambda api, fact: api.write(fact), facts)
     pairs = zip(workload.new_facts(SEARCHES), workload.queries(400, SEARCHES), strict=True)
     _, mixed = agent.each(write_then_search, pairs)
     admin.api.configure(retrieval={"valueAware": {"enabled": True}})
@@ -76,6 +78,7 @@ def the_loop(agent, admin, workload):
         "search after each write": median(mixed[1::2]),
         "search after each write, p95": p95(mixed[1::2]),
         "search, value-aware": median(value_aware),
+        "one fact's embedding": median(write_floor),
         "write one fact": median(writing),
         "write one fact, between searches": median(mixed[::2]),
         "feedback": median(feedback),
