@@ -68,23 +68,26 @@ class Ranking:
         strengths, weights = self._keywords.strengths(pool.slot_of, pool.size)
         lent = (pool.neighbours(strengths) * _REACH).max(axis=1) - strengths
         nearby = np.einsum("ij,i->j", lent, weights)
-        questions = np.maximum(distinctive + 0.25 * words, 0) * pool["asks"]
         tells_time = pool["told_first"] > 0
-        detail = np.log(np.minimum(pool["length"] + 1, 50) / 25) * 2 + pool["specifics"] + tells_time + pool.opens_run()
         match = np.maximum(cosines + 0.25 * words, 0)
         on_date = wording.dates[at] * (0.3 * match + 0.1 + 0.3 * wording.date_share**2)
         # The turns of a conversation lean on one another far more than the notes of a run do.
         closeness = np.where(turns, 1, 0.5)
-        return {
+        signals = {
             "meaning": 0.62 * cosines + 0.2 * distinctive,
             "keywords": 0.21 * words,
             "identifier": 0.6 * wording.identifiers[at],
             "subject": 0.12 * closeness * wording.subjects[at],
             "time": on_date + 0.06 * wording.asks_when * tells_time,
-            "neighbours": 0.25 * closeness * nearby + 0.14 * turns * pool.neighbours(questions)[1],
+            "neighbours": 0.25 * closeness * nearby,
             "run": 0.42 * closeness * (pool.best_in_run(cosines) - cosines),
-            "detail": 0.03 * turns * detail,
         }
+        if turns.any():
+            questions = np.maximum(distinctive + 0.25 * words, 0) * pool["asks"]
+            signals["neighbours"] += 0.14 * turns * pool.neighbours(questions)[1]
+            length = np.log(np.minimum(pool["length"] + 1, 50) / 25) * 2
+            signals["detail"] = 0.03 * turns * (length + pool["specifics"] + tells_time + pool.opens_run())
+        return signals
 
     def _related(self, among: Mask) -> Mask:
         """Judged on a memory's own text. Only a turn of a conversation may lean on those around it."""
