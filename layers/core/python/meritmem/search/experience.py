@@ -66,7 +66,7 @@ class Experience:
 
     def finish(self, index: SearchIndex, begun: Begun, query: Embedding | None, weight: float, count: int) -> Found:
         """Finishes a search in value-aware order."""
-        precedents = self._precedents(query) if weight else None
+        precedents = self._precedents(query, weight)
         if precedents is None:
             return index.finish(begun, query, count)
         found = index.finish(begun, query, POOL, precedents.nominees())
@@ -75,7 +75,7 @@ class Experience:
 
     def rerank(self, hits: list[Hit], query: Embedding | None, weight: float, vectors: Array | None) -> list[Hit]:
         """These hits, best first. Without `vectors`, a row for each, near-twins share nothing."""
-        precedents = self._precedents(query) if weight else None
+        precedents = self._precedents(query, weight)
         return value.reordered(precedents, hits, vectors, weight, len(hits)) if precedents else hits
 
     def record(self, memory_id: str) -> TrackRecord:
@@ -94,10 +94,12 @@ class Experience:
         chosen = [(name, record) for name, record in records if sign * record.lift > 0]
         return sorted(chosen, key=lambda pair: -sign * pair[1].lift / (pair[1].lift_high - pair[1].lift_low))[:count]
 
-    def _precedents(self, query: Embedding | None) -> Precedents | None:
+    def _precedents(self, query: Embedding | None, weight: float) -> Precedents | None:
+        """None when they could not change the order."""
+        if not weight or not (history := self._current()).relied_on:
+            return None
         vector = query.vector if query and query.model == self.model else b""
-        history = self._current()
-        return Precedents(history, np.frombuffer(vector, np.int8)) if history.relied_on else None
+        return Precedents(history, np.frombuffer(vector, np.int8))
 
     def _current(self) -> History:
         window = self._window

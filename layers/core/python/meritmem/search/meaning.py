@@ -56,8 +56,8 @@ class Meaning:
             self.cosines, self.compared = _guess(self._keyword_scores, 0), 0
             return
         query = np.frombuffer(vector.vector, np.int8)
-        length = float(np.sqrt(np.square(query, dtype=np.float32).sum()))
-        self._query = query / np.float32(length)
+        length = np.sqrt(np.square(query, dtype=np.float32).sum())
+        self._query = query / length
         # Products of integers are exact, and unlike BLAS this starts no threads.
         cosines = np.asarray(simsimd.dot(visible.table["vector"], query)).reshape(-1).take(visible.rows)
         cosines *= self._scales / length
@@ -66,8 +66,7 @@ class Meaning:
         if self.compared < visible.size:
             known = self._norms > 0
             cosines = np.where(known, cosines, _guess(self._keyword_scores, cosines[known].mean()))
-        if len(self._long):
-            cosines[self._long] = np.maximum(cosines[self._long], self._least_of_long)
+        cosines[self._long] = np.maximum(cosines[self._long], self._least_of_long)
         self.cosines = cosines
 
     def distinctive(self, positions: Array) -> Array:

@@ -15,7 +15,6 @@ from meritmem.search.model_files import NETWORK, TOKENIZER, download_model, fetc
 
 __all__ = ["OnnxEmbedder", "download_model"]
 
-_STATES = "last_hidden_state"
 _MAX_TOKENS = 256
 _MAX_CHARACTERS = 4000
 _MAX_WORKERS = 8
@@ -87,4 +86,4 @@ class _Model:
         ids = np.array([self._tokenizer.encode(words).ids], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         about_to_wait()
-        return quantized(DEFAULT_MODEL, self._session.run([_STATES], inputs)[0][0].sum(axis=0))
+        return quantized(DEFAULT_MODEL, self._session.run(None, inputs)[0][0].sum(axis=0))

@@ -25,5 +25,7 @@ class Wording:
         self.asks_when = asks_when(text)
         self.meaning = Meaning(visible, keywords.scores)
         self.procedures = visible["procedure"].nonzero()[0]
-        self.first_pass = 0.25 * keywords.scores + 0.1 * self.subjects + self.identifiers + 0.3 * self.dates
+        self.first_pass = 0.25 * keywords.scores + 0.1 * self.subjects + self.identifiers
         """What these add to a memory's cosine when the pool is chosen."""
+        if dates:
+            self.first_pass += 0.3 * self.dates

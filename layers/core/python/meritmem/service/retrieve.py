@@ -84,7 +84,7 @@ def _search(call: Call, request: Retrieve | AgentContext, *read_along: Place[Rec
         weight=weight,
         is_degraded=bool(request.query) and ranking.vector is None,
         memory_fields=memory_fields(call, memories),
-        procedure_fields=procedure_fields(call, procedures) if procedures else [],
+        procedure_fields=procedure_fields(call, procedures),
     )
 
 

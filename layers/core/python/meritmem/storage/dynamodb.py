@@ -24,6 +24,7 @@ from meritmem.storage.table import (
     StoreUnavailableError,
     TableName,
     Write,
+    all_independent,
 )
 
 EXPIRY_ATTRIBUTE = "expiresAt"
@@ -81,10 +82,9 @@ class DynamoTable:
     def transact(self, writes: Sequence[Write], *, counter: RowKey | None = None) -> None:
         about_to_wait()
         counting = self._pool.submit(self._add_one, counter) if counter else None
-        independent = [write for write in writes if isinstance(write, Put) and write.independent]
         try:
-            if len(independent) == len(writes):
-                list(self._pool.map(self._add_row, independent))  # Half the price of a transaction.
+            if all_independent(writes):
+                list(self._pool.map(self._add_row, writes))  # Half the price of a transaction.
             else:
                 actions = [self._action(write) for write in writes]
                 # One token for all tries, so a try whose answer was lost is not applied again.

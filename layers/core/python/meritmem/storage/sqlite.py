@@ -22,6 +22,7 @@ from meritmem.storage.table import (
     RowKey,
     StoreUnavailableError,
     Write,
+    all_independent,
 )
 
 _SCHEMA = f"""
@@ -88,9 +89,9 @@ class SqliteTable:
         return [Row(RowKey(prefix.table, prefix.partition, sort), version, body) for sort, version, body in found]
 
     def transact(self, writes: Sequence[Write], *, counter: RowKey | None = None) -> None:
-        independent = [write for write in writes if isinstance(write, Put) and write.independent]
-        if writes and len(independent) == len(writes):
-            return self._add_rows(independent, counter)
+        if writes and all_independent(writes):
+            self._add_rows(writes, counter)
+            return
         expected = {write.key: write.expected for write in writes if write.expected is not None}
         with self._transaction() as database:
             versions = {row.key: row.version for row in _read(database, list(expected))}
@@ -102,7 +103,6 @@ class SqliteTable:
                 database.execute(_INCREMENT, counter)
         if changed:
             raise ConditionFailedError(changed)
-        return None
 
     def increment(self, counter: RowKey, ceiling: int) -> bool:
         with self._transaction() as database:
@@ -140,7 +140,7 @@ class SqliteTable:
         with self._database() as database:
             database.close()
 
-    def _add_rows(self, puts: list[Put], counter: RowKey | None) -> None:
+    def _add_rows(self, puts: Sequence[Put], counter: RowKey | None) -> None:
         """In one statement, which is its own transaction and lets other threads run until it is on disk."""
         rows = [*map(_columns, puts), *([(*counter, 1, None, b"")] if counter else [])]
         statement = _ADD.format(rows=", ".join([_ROW] * len(rows)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, TypeGuard
 
 FORMAT = 1
 """Stamped on every row. A release refuses rows of a higher format."""
@@ -60,6 +60,10 @@ class Check:
 
 
 Write = Put | Delete | Check
+
+
+def all_independent(writes: Sequence[Write]) -> TypeGuard[Sequence[Put]]:
+    return all(isinstance(write, Put) and write.independent for write in writes)
 
 
 class ConditionFailedError(Exception):
