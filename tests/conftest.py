@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 from moto import mock_aws
 
-from meritmem.storage.blobs import FileBlobs
+from meritmem.storage.files import FileBlobs
 from meritmem.storage.s3 import S3Blobs
 from meritmem.storage.sqlite import SqliteTable
 from tests.support.install import Install

@@ -1,7 +1,10 @@
 import base64
+import os
 import random
 import re
 import struct
+from concurrent.futures import ThreadPoolExecutor, wait
+from threading import Event
 
 import pytest
 
@@ -302,6 +305,35 @@ def test_a_slow_snapshot_writer_does_not_put_a_forgotten_vector_back(local_insta
     local_install.run_jobs()
     assert admin.all("memories") == []
     assert traces(local_install, *vector_forms(local_install, FIRST)) == []
+
+
+def test_an_erase_that_meets_the_snapshot_job_succeeds_and_leaves_no_snapshot(local_install, tmp_path, monkeypatch):
+    admin, other = local_install.admin, local_install.another_instance()
+    first, second, _ = admin.load("This makes a snapshot be written.", "And this another.", FIRST)
+    admin.ok("DELETE", f"memories/{first}")
+    local_install.run_jobs()
+    admin.ok("DELETE", f"memories/{second}")
+    is_writing, is_emptied, put, rmdir = Event(), Event(), other.app.blobs.put, os.rmdir
+
+    def put_late(*arguments):
+        is_writing.set()
+        is_emptied.wait()
+        put(*arguments)
+
+    def rmdir_late(*arguments, **options):
+        if not is_emptied.is_set():
+            is_emptied.set()
+            wait([job], timeout=0.2)
+        rmdir(*arguments, **options)
+
+    monkeypatch.setattr(other.app.blobs, "put", put_late)
+    monkeypatch.setattr(os, "rmdir", rmdir_late)
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(other.run_jobs, 5)
+        is_writing.wait()
+        assert admin.ok("DELETE", "")["complete"]
+    assert "compact" in job.result()
+    assert not list((tmp_path / "snapshots").glob("*/*"))
 
 
 @pytest.mark.parametrize("path", ["memories/{}", "users/ann", ""])

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from botocore.exceptions import ClientError
 
-from meritmem.storage.blobs import FileBlobs
 from meritmem.storage.dynamodb import DynamoTable
+from meritmem.storage.files import FileBlobs
 from tests.support.install import Install
 from tests.support.ministack import Ministack
 from tests.support.stores import create_tables

@@ -10,8 +10,8 @@ import pytest
 from moto import mock_aws
 
 from meritmem.service.jobs import revive_dead_jobs, run_due_jobs
-from meritmem.storage.blobs import FileBlobs
 from meritmem.storage.dynamodb import DynamoTable
+from meritmem.storage.files import FileBlobs
 from meritmem.storage.s3 import S3Blobs
 from meritmem.storage.sqlite import SqliteTable
 from meritmem.storage.table import FORMAT, KEY_NAMES, NewerFormatError, RowKey

@@ -12,8 +12,8 @@ from meritmem.service.app import App
 from meritmem.service.first_start import set_up
 from meritmem.service.jobs import run_due_jobs
 from meritmem.service.keys import new_token
-from meritmem.storage.blobs import FileBlobs
 from meritmem.storage.clock import Clock
+from meritmem.storage.files import FileBlobs
 from meritmem.storage.sqlite import SqliteTable
 from meritmem.transport.http import HttpApi
 from meritmem.transport.observe import Observer

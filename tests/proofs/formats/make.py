@@ -22,8 +22,8 @@ from meritmem.service.app import ExtractorUnavailableError
 from meritmem.service.first_start import set_up
 from meritmem.service.jobs import run_due_jobs, run_job
 from meritmem.service.upkeep import schedule_upkeep
-from meritmem.storage.blobs import FileBlobs
 from meritmem.storage.dynamodb import DynamoTable
+from meritmem.storage.files import FileBlobs
 from meritmem.storage.layout import JOBS
 from meritmem.storage.session import scan
 from meritmem.storage.sqlite import SqliteTable

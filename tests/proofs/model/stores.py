@@ -9,8 +9,8 @@ from pathlib import Path
 import boto3
 from moto import mock_aws
 
-from meritmem.storage.blobs import FileBlobs
 from meritmem.storage.dynamodb import DynamoTable
+from meritmem.storage.files import FileBlobs
 from meritmem.storage.s3 import S3Blobs
 from meritmem.storage.sqlite import SqliteTable
 from tests.proofs.model.simulation import STEPS, Simulation

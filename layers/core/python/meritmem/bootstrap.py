@@ -11,7 +11,7 @@ from meritmem.storage.table import KEY_NAMES
 
 
 def local_app(data: Path) -> App:
-    from meritmem.storage.blobs import FileBlobs
+    from meritmem.storage.files import FileBlobs
     from meritmem.storage.sqlite import SqliteTable
 
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
