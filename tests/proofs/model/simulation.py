@@ -210,6 +210,9 @@ class Simulation:
     def _start(self, clock):
         tripwire, parts = Tripwire(), {"embedder": self._embedder, "clock": clock, "observer": _OBSERVER}
         instance = Install(tripwire.around(self._table), tripwire.around(self._blobs), self._tokens.get(ADMIN), **parts)
+        if clock.skew > timedelta():  # One of the two writes as the local server does, and the other as Lambda.
+            instance.app.embeds_after_replying = True
+            instance.app.warm_up()
         instance.tripwire = tripwire
         return instance
 

@@ -15,7 +15,8 @@ def local_app(data: Path) -> App:
     from meritmem.storage.sqlite import SqliteTable
 
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return App(SqliteTable(data / "meritmem.db"), FileBlobs(data / "snapshots"), _embedder(), _extractor())
+    table, blobs, embedder = SqliteTable(data / "meritmem.db"), FileBlobs(data / "snapshots"), _embedder()
+    return App(table, blobs, embedder, _extractor(), embeds_after_replying=isinstance(embedder, OnnxEmbedder))
 
 
 def aws_app() -> App:

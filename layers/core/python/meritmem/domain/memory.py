@@ -64,6 +64,8 @@ class Memory(Record):
     has_balance: bool = False
     """One ledger entry holds the counts with which it was imported."""
     embedding: Embedding | None = None
+    owes_vector: bool = False
+    """Its write did not wait for the model. Until a job stores the vector, each index that holds it supplies one."""
 
     @property
     def text(self) -> str:

@@ -20,5 +20,5 @@ class Record(BaseModel):
 
 def digest(*parts: str | None) -> str:
     """A short name for callers' text, safe to use inside a storage key."""
-    joined = "".join("-" if part is None else f"{len(part)}:{part}" for part in parts)
+    joined = "".join(["-" if part is None else f"{len(part)}:{part}" for part in parts])
     return hashlib.blake2b(joined.encode(), digest_size=12).hexdigest()

@@ -27,6 +27,8 @@ def has_secret(text: str) -> bool:
 
 def redact(text: str) -> str:
     """Taking one secret out can bring another beside its name, so this repeats until none is left."""
+    if not text:
+        return text
     for _ in range(_PASSES):
         plain = undisguise(text)
         spans = sorted(_spans(plain))

@@ -15,6 +15,7 @@ from meritmem.search.table import Table
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NEVER = 2**63 - 1
 _NOBODY = 0
+OWES_VECTOR = hashed("owes vector")
 
 
 def microseconds(moment: datetime | None) -> int:
@@ -39,6 +40,8 @@ def filter_columns(memories: Sequence[Memory]) -> dict[str, Array]:
 def filter_labels(memory: Memory) -> Iterator[tuple[int, float]]:
     yield hashed("kind", memory.kind), 0
     yield hashed("agent", memory.agent_id), 0
+    if memory.owes_vector:
+        yield OWES_VECTOR, 0
     for tag in memory.tags:
         yield hashed("tag", tag), 0
     for name, value in memory.metadata.items():

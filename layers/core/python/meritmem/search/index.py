@@ -9,7 +9,7 @@ import numpy as np
 from meritmem.domain.memory import Embedding, Memory
 from meritmem.domain.selection import Selection
 from meritmem.search.arrays import Array, hashed, pack, unpack
-from meritmem.search.filters import admitted, filter_columns, filter_labels
+from meritmem.search.filters import OWES_VECTOR, admitted, filter_columns, filter_labels
 from meritmem.search.fuse import Ranking
 from meritmem.search.hit import Hit
 from meritmem.search.meaning import is_comparable, vector_columns
@@ -98,11 +98,13 @@ class SearchIndex:
         return index
 
     def ids_without_vector(self, limit: int) -> list[str]:
-        """Memories that have no vector of this index's model, oldest first."""
+        """Memories whose rows hold no vector of this index's model, oldest first."""
         rows = self._table.order
         if not len(rows):
             return []
-        ids = self._table["id"][rows[self._table["norm"][rows] == 0]]
+        lacks = self._table["norm"] == 0
+        lacks[self._labels.find([OWES_VECTOR])[0]] = True
+        ids = self._table["id"][rows[lacks[rows]]]
         return [name.decode() for name in np.sort(ids)[:limit].tolist()]
 
     def labelled(self, labels: Mapping[str, str]) -> Array:

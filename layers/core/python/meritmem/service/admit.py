@@ -22,6 +22,8 @@ from meritmem.storage.memories import Memories
 from meritmem.storage.session import Session
 from meritmem.storage.work import Work
 
+_Vectors = dict[str, Embedding] | None
+"""By text. None when the write does not wait for them."""
 _STORED = ("keep", "quarantine", "residue")
 _REVIEW_REASONS: tuple[ReviewReason, ...] = ("quarantined", "review_required", "conflict")
 
@@ -31,8 +33,8 @@ class OvertakenError(Exception):
 
 
 def check_room(call: Call, adding: int) -> None:
-    totals = call.totals
-    if adding and totals["pending"] + totals["active"] + adding > MAX_LIVE_MEMORIES:
+    live = sum(head.totals.get("pending", 0) + head.totals.get("active", 0) for head in call.heads)
+    if adding and live + adding > MAX_LIVE_MEMORIES:
         message = (
             f"A workspace holds at most {MAX_LIVE_MEMORIES:,} live memories, and this write could pass that. "
             "Forget or reject some, or use another workspace."
@@ -54,10 +56,8 @@ def admit(
     waiting = evidence.candidates[len(progress.placements) :]
     texts = ["\n".join((it.content, *it.steps)) for it in waiting if it.verdict in ("keep", "quarantine")]
     check_room(call, len(texts))
-    with Meanwhile(lambda: _read_ahead(call, evidence, waiting)) as reading:
-        vectors = embeddings(call.app, texts)
-    call.session = reading.result()
-    is_degraded = bool(texts) and not vectors
+    vectors = _vectors(call, evidence, waiting, texts)
+    is_degraded = bool(texts) and vectors == {}
 
     def step(work: Work) -> WriteProgress:
         stored = work.get(kept_at) if kept_at else None
@@ -71,8 +71,9 @@ def admit(
             begin(work)
         placements = _place_some(call, work, evidence, evidence.candidates[len(reached.placements) :], vectors)
         reached = reached.but(placements=reached.placements + tuple(placements))
-        if is_degraded:
+        if texts and not vectors:
             embed_later(work)
+        if is_degraded:
             reached = reached.but(pending_jobs=tuple(dict.fromkeys((*reached.pending_jobs, "embed"))))
         if kept_at and reached != stored:
             work.put(kept_at, reached, reached.expires_at)
@@ -81,6 +82,16 @@ def admit(
     while begin or not progress.is_done:
         progress, begin = call.work(step), None
     return progress
+
+
+def _vectors(call: Call, evidence: Evidence, waiting: tuple[Candidate, ...], texts: list[str]) -> _Vectors:
+    app = call.app
+    if app.embeds_after_replying and app.search_mode == "hybrid" and app.owed_vectors.start(texts):
+        return None
+    with Meanwhile(lambda: _read_ahead(call, evidence, waiting)) as reading:
+        vectors = embeddings(app, texts)
+    call.session = reading.result()
+    return vectors
 
 
 def _read_ahead(call: Call, evidence: Evidence, candidates: tuple[Candidate, ...]) -> Session:
@@ -100,7 +111,7 @@ def _place_some(
     work: Work,
     evidence: Evidence,
     candidates: tuple[Candidate, ...],
-    vectors: dict[str, Embedding],
+    vectors: _Vectors,
 ) -> list[Placement]:
     shelf = Memories(work)
     run = open_run(call, work, evidence.run_id) if evidence.run_id else None
@@ -120,14 +131,12 @@ def _place_some(
     return placements
 
 
-def _draft(
-    work: Work, candidate: Candidate, evidence: Evidence, run: Run | None, vectors: dict[str, Embedding]
-) -> Memory:
+def _draft(work: Work, candidate: Candidate, evidence: Evidence, run: Run | None, vectors: _Vectors) -> Memory:
     memory = draft(candidate, evidence, work.clock.new_id("mem_"))
     if memory.state == "rejected":
         return memory
     flags = memory.flags | {"outcome_review"} if run and run.failed else memory.flags
-    return memory.but(embedding=vectors.get(memory.text), flags=flags)
+    return memory.but(embedding=(vectors or {}).get(memory.text), owes_vector=vectors is None, flags=flags)
 
 
 def _place(call: Call, work: Work, shelf: Memories, candidate: Candidate, memory: Memory | None) -> Placement:

@@ -5,6 +5,7 @@ from typing import Literal, Protocol
 
 from meritmem.domain.claims import Claim
 from meritmem.search.embedder import Embedder
+from meritmem.service.owed_vectors import OwedVectors
 from meritmem.service.replicas import Replicas
 from meritmem.storage.blobs import Blobs
 from meritmem.storage.clock import Clock
@@ -29,14 +30,18 @@ class App:
     """None uses the built-in rules."""
     clock: Clock = field(default_factory=Clock)
     cache_bytes: int = 768 * 2**20
+    embeds_after_replying: bool = False
+    """For a process that runs on between calls, as Lambda's does not, and has the model in it."""
     search_mode: Literal["hybrid", "keywords"] | None = field(init=False, default=None)
     """Known once `warm_up` has run."""
+    owed_vectors: OwedVectors = field(init=False)
     replicas: Replicas = field(init=False)
     last_workspaces: dict[str, str] = field(init=False, default_factory=dict)
     """By key hash. Only a guess, which lets a key and its workspace be read in one round trip."""
 
     def __post_init__(self) -> None:
-        self.replicas = Replicas(self.table, self.blobs, self.embedder.name, self.cache_bytes)
+        self.owed_vectors = OwedVectors(self.embedder)
+        self.replicas = Replicas(self.table, self.blobs, self.owed_vectors, self.cache_bytes)
 
     def warm_up(self) -> None:
         self.search_mode = "hybrid" if self.embedder.load() else "keywords"

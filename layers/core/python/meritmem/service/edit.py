@@ -72,7 +72,7 @@ def _regated(call: Call, memory: Memory, before: Memory) -> Memory:
     if content == before.content:
         return memory.but(content=content)
     memory = memory.but(content=content, corroborated_by=())
-    memory = memory.but(embedding=embeddings(call.app, [memory.text]).get(memory.text))
+    memory = memory.but(embedding=embeddings(call.app, [memory.text]).get(memory.text), owes_vector=False)
     if verdict == "quarantine":
         return quarantined(memory)
     if memory.bucket == "quarantined":

@@ -1,4 +1,4 @@
-"""Giving memories their vectors: at the write if the embedder answers, else by a job."""
+"""Giving memories their vectors: at the write, or by a job if the write could not or did not wait."""
 
 from collections.abc import Sequence
 
@@ -39,11 +39,12 @@ def embed_missing(call: Call, _job: Job) -> bool:
     while call.has_time:
         with call.replica(INDEX) as replica:
             ids = replica[INDEX].ids_without_vector(_BATCH)
-        if not ids:
-            return True
         memories = call.session.get_all([call.layout.memories / id_ for id_ in ids])
-        vectors = call.app.embedder.embed([memory.text for memory in memories])
+        vectors = call.app.owed_vectors.of(memories)
         call.work_through(list(zip(memories, vectors, strict=True)), _store)
+        call.app.owed_vectors.release(memories)
+        if len(ids) < _BATCH:  # What has been written since has a job of its own.
+            return True
         call.session.refresh(call.layout.heads)
     return False
 
@@ -55,6 +56,6 @@ def _store(work: Work, embedded: Sequence[tuple[Memory, Embedding]]) -> list[Non
     def store_one(pair: tuple[Memory, Embedding]) -> None:
         current = shelf.get(pair[0].id)
         if current and current.text == pair[0].text:
-            shelf.save(current.but(embedding=pair[1]))
+            shelf.save(current.but(embedding=pair[1], owes_vector=False))
 
     return work.fill(embedded, store_one)

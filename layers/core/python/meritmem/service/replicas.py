@@ -9,6 +9,7 @@ from typing import Any, cast
 from cachetools import LRUCache
 
 from meritmem.domain.workspace import Workspace
+from meritmem.service.owed_vectors import OwedVectors
 from meritmem.service.projections import Projection, State
 from meritmem.storage.batching import batched
 from meritmem.storage.blobs import Blobs
@@ -38,13 +39,13 @@ class Follower:
 class Replica:
     """One workspace's projections. Use it only inside `Replicas.current`."""
 
-    def __init__(self, table: Table, blobs: Blobs, model: str, workspace: Workspace) -> None:
+    def __init__(self, table: Table, blobs: Blobs, owed: OwedVectors, workspace: Workspace) -> None:
         self.lock = threading.RLock()
         self.followers: dict[str, Follower] = {}
         self.nbytes = _LEAST_BYTES
         self._table = table
         self._blobs = blobs
-        self._model = model
+        self._owed = owed
         self._workspace = workspace
         self._layout = Layout(workspace.id)
 
@@ -76,10 +77,10 @@ class Replica:
             # Ahead of this call is a race. Ahead of the store means that the tables came from an older backup.
             latest = [head.sequence for head in Session(self._table).get_all(self._layout.heads)]
             snapshot = None if any(map(int.__gt__, snapshot[0], latest)) else snapshot
-        follower = Follower(projection, projection.open(None, self._model), [0] * SHARDS)
+        follower = Follower(projection, projection.open(None, self._owed.model), [0] * SHARDS)
         if snapshot:
             with suppress(ValueError):  # Of another release's layout, and so as good as lost.
-                follower = Follower(projection, projection.open(snapshot[1], self._model), snapshot[0])
+                follower = Follower(projection, projection.open(snapshot[1], self._owed.model), snapshot[0])
         self.followers[projection.name] = follower
         return follower
 
@@ -117,16 +118,17 @@ class Replica:
             changed = sorted({memory_id for change in changes for memory_id in change.memory_ids})
             for ids in batched(changed, _MEMORIES_PER_READ):
                 memories = session.get_all([self._layout.memories / memory_id for memory_id in ids])
-                projection.put_memories(follower.state, memories, [*set(ids) - {memory.id for memory in memories}])
+                gone = [*set(ids) - {memory.id for memory in memories}]
+                projection.put_memories(follower.state, self._owed.supplied(memories), gone)
                 session = Session(self._table)
 
     def _rebuild(self, projection: Projection[Any], heads: list[int]) -> None:
         """From the tables, for when a snapshot is lost or damaged."""
         self.followers.pop(projection.name, None)
-        state = projection.open(None, self._model)
+        state = projection.open(None, self._owed.model)
         if projection.put_memories:
             for named in batched(scan(self._table, self._layout.memories), _MEMORIES_PER_READ):
-                projection.put_memories(state, [memory for _, memory in named], [])
+                projection.put_memories(state, self._owed.supplied([memory for _, memory in named]), [])
         if projection.add_entries:
             for rows in batched(scan(self._table, self._layout.ledger), _MEMORIES_PER_READ):
                 projection.add_entries(state, [row.entry for _, row in rows if row.sequence <= heads[row.shard]])
@@ -136,8 +138,8 @@ class Replica:
 class Replicas:
     """The workspaces that this process has used most recently, within a number of bytes."""
 
-    def __init__(self, table: Table, blobs: Blobs, model: str, max_bytes: int) -> None:
-        self._sources = table, blobs, model
+    def __init__(self, table: Table, blobs: Blobs, owed: OwedVectors, max_bytes: int) -> None:
+        self._sources = table, blobs, owed
         self._lock = threading.Lock()
         self._cache: LRUCache[str, Replica] = LRUCache(max_bytes, lambda replica: min(replica.nbytes, max_bytes))
 

@@ -16,7 +16,7 @@ _RARE_STATES = ("rejected", "superseded", "expired")
 _PER_OWNER = {"text": 8, "slot": 16, "frame": 8}
 _PER_LOOKUP = 128
 _OPEN = ""
-_LINK = Link()
+_LINK, _NO_LOOKUP = Link(), Lookup()
 
 
 class Memories:
@@ -102,7 +102,7 @@ class Memories:
         self._work.fetch(self._layout.lookups / name for name in changed)
         for name in changed:
             place = self._layout.lookups / name
-            owners = dict((self._work.get(place) or Lookup()).owners)
+            owners = dict((self._work.get(place) or _NO_LOOKUP).owners)
             owners.pop(memory_id, None)
             if name in after:
                 owners = _trimmed(owners | {memory_id: after[name]}, _PER_OWNER[name.partition("#")[0]])
@@ -120,6 +120,7 @@ def _owner(memory: Memory) -> str | None:
     return memory.agent_id if memory.visibility == "private_agent" or memory.is_withheld else None
 
 
+@lru_cache(maxsize=256)
 def _owner_digest(agent_id: str) -> str:
     return digest(agent_id)[:10]
 
@@ -150,6 +151,8 @@ def _lookup_owners(memory: Memory | None) -> dict[str, str]:
 
 def _trimmed(owners: dict[str, str], per_owner: int) -> dict[str, str]:
     """Keeps each owner's latest, and the open ones before any private one."""
+    if len(owners) <= per_owner:
+        return owners
     seen: Counter[str] = Counter()
     kept: dict[str, str] = {}
     for id_, owner in sorted(owners.items(), key=lambda entry: (entry[1] == _OPEN, entry[0]), reverse=True):

@@ -1,6 +1,5 @@
 """Records that only storage needs."""
 
-from collections import Counter
 from collections.abc import Mapping
 from datetime import date
 
@@ -71,7 +70,8 @@ class Compaction(Record):
 
 
 def summed(*counts: Mapping[str, int]) -> dict[str, int]:
-    total: Counter[str] = Counter()
+    total: dict[str, int] = {}
     for part in counts:
-        total.update(part)
+        for name, count in part.items():
+            total[name] = total.get(name, 0) + count
     return {name: count for name, count in total.items() if count}
