@@ -82,7 +82,7 @@ def test_a_search_with_the_switch_on_leaves_its_signals_for_the_ledger(install, 
     switch(admin)
     report_runs(admin, 1, last)
     credits = [row.entry for _, row in scan(install.app.table, Layout(admin.workspace).ledger) if row.entry.delivery]
-    assert [len(entry.delivery.signals) for entry in credits] == [0, 3 * len(found)]
+    assert [len(entry.delivery.signals) for entry in credits] == [0, 6 * len(found)]
 
 
 def test_an_untried_twin_takes_over_from_one_that_often_fails(local_install):

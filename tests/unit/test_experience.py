@@ -88,7 +88,7 @@ def messy_entries(rng, runs):
             ledger.put("retraction", retracts=(rng.choice(ledger.entries).id,))
     for at, entry in enumerate(ledger.entries):
         if entry.delivery and rng.random() < 0.7:
-            signals = rng.randbytes(3 * len(entry.delivery.memory_ids) + rng.choice([0, 0, 0, 1]))
+            signals = rng.randbytes(rng.choice([3, 6]) * len(entry.delivery.memory_ids) + rng.choice([0, 0, 0, 1]))
             ledger.entries[at] = entry.but(delivery=entry.delivery.but(signals=signals))
     credits = [entry for entry in ledger.entries if entry.delivery and rng.random() < 0.1]
     return ledger.entries + [entry.but(delivery=entry.delivery.but(query=None)) for entry in credits]
@@ -279,31 +279,46 @@ def test_a_young_history_does_not_mistake_shared_wording_for_the_same_task():
     assert [hit.memory_id for hit in ranked] == ["a", "b"]
 
 
-def picking(pick, runs=300):
-    """Searches whose results have random signals. `pick` says which of those below the first the agent takes."""
+def picking(odds, habit=0.0, columns=6):
+    """Searches whose results have random signals. The agent picks by these odds, or by habit takes the first."""
     ledger, rng = Ledger(), np.random.default_rng(0)
-    for number in range(runs):
-        relevance, fits = rng.uniform(0.3, 0.5, 5), rng.uniform(0, (2, 0.3), (5, 2)).T
-        signals = b"".join(as_signals(relevance, fits))
+    for number in range(400):
+        signals = rng.uniform((0.3, 0, 0, 0, 0, -0.1), (0.5, 2, 0.3, 0.2, 0.3, 0.1), (5, 6))
+        rows = as_signals(signals[:, 0], signals[:, 1:].T, np.ones(5, bool))
+        kept = b"".join(row[:columns] for row in rows)
         ids = {"run": f"run{number}", "receipt_id": f"receipt{number}"}
-        delivery = Delivery(memory_ids=tuple("defgh"), signals=signals, query=query(1, number))
+        delivery = Delivery(memory_ids=tuple("defgh"), signals=kept, query=query(1, number))
+        rank = 0 if rng.random() < habit else np.argmax(signals[:, : len(odds)] @ odds + rng.gumbel(size=5))
         ledger.put("credit", **ids, score=1, delivery=delivery)
-        ledger.put("usage", **ids, used_ids=("efgh"[pick(relevance[1:], fits[:, 1:], rng)],))
-    return ledger.runs([1] * 5, "abc", "c")
+        ledger.put("usage", **ids, used_ids=("defgh"[rank],))
+    return ledger.runs([1] * 5, "abc", "c").learned
 
 
-def test_similar_tasks_count_for_as_much_as_agents_picks_have_borne_out():
-    def lift(ledger):
-        hits = [Hit(name, 0.5, 0.5, {}) for name in ("c", *map(str, range(30)))]
-        similar = quantized(MODEL, np.eye(WIDTH)[0] + np.eye(WIDTH)[2])
-        first, second, *_ = ledger.learned.rerank(hits, similar, DEFAULT_UTILITY_WEIGHT, None)
+def in_a_crowd(experience, *hits):
+    crowd = [Hit(str(number), 0.4, 0.4, {}) for number in range(30)]
+    similar = quantized(MODEL, np.eye(WIDTH)[0] + np.eye(WIDTH)[2])
+    return experience.rerank([*hits, *crowd], similar, DEFAULT_UTILITY_WEIGHT, None)
+
+
+@pytest.mark.parametrize("columns", [6, 3], ids=["now", "as 0.2.0 stored them"])
+def test_similar_tasks_count_for_as_much_as_agents_picks_have_borne_out(columns):
+    def lift(experience):
+        first, second, *_ = in_a_crowd(experience, Hit("c", 0.4, 0.4, {}))
         assert first.memory_id == "c"
         return first.score - second.score
 
-    by_text = picking(lambda relevance, fits, rng: np.argmax(relevance + rng.gumbel(0, 0.04, 4)))
-    by_votes = picking(lambda relevance, fits, rng: np.argmax(relevance + 0.4 * fits[0] + rng.gumbel(0, 0.04, 4)))
-    assert lift(by_votes) > 2.5 * lift(by_text)
-    assert order(by_text.learned, "abc", step=0.1) == "cab"
+    by_text = picking([25], columns=columns)
+    assert lift(picking([25, 10], columns=columns)) > 2.5 * lift(by_text)
+    assert order(by_text, "abc", step=0.1) == "cab"
+
+
+@pytest.mark.parametrize(
+    ("odds", "habit", "first"),
+    [([25], 0, "close"), ([25, 0, 0, 40], 0, "worded"), ([25, 0, 0, 40], 0.6, "worded"), ([25, 0, 0, 40], 1, "close")],
+)
+def test_keywords_count_for_more_only_where_agents_picks_follow_them(odds, habit, first):
+    hits = Hit("close", 0.6, 0.6, {}), Hit("worded", 0.5, 0.5, {"keywords": 0.2})
+    assert in_a_crowd(picking(odds, habit), *hits)[0].memory_id == first
 
 
 def test_a_snapshot_from_before_signals_were_kept_loads():

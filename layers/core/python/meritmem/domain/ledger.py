@@ -31,7 +31,7 @@ class Delivery(Record):
     relevance: tuple[float, ...] = ()
     """Each memory's score from the text alone, before any learned value."""
     signals: bytes = b""
-    """With value-aware ranking, three bytes for each memory: its relevance, votes and drift."""
+    """With value-aware ranking, a few bytes for each memory: the signals that placed it."""
     procedure_ids: tuple[str, ...] = ()
     query: Embedding | None = None
     asker: str = ""

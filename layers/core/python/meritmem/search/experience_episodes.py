@@ -41,7 +41,7 @@ class Episode(NamedTuple):
     votes: dict[str, float]
     certainty: float
     pick: bytes
-    """When a result below the first was used, how it stood among its rivals."""
+    """When one result was used, how it stood among its rivals."""
 
 
 def episodes_of(reports: Sequence[Report]) -> list[Episode]:
@@ -87,7 +87,7 @@ def _episode(
     score = 1.0 if report.score is None else report.score
     votes = {name: _at(score, how.vote) for name, how in relied_on.items()}
     certainty = max((_at(score, how.certainty) for how in relied_on.values()), default=0.0)
-    ranks = [report.delivered.index(name) for name, how in relied_on.items() if how is CHOSEN]
+    ranks = [report.delivered.index(name) for name, how in relied_on.items() if how in (CHOSEN, USED)]
     pick = pick_of(report.signals, len(report.delivered), ranks[0]) if len(ranks) == len(relied_on) == 1 else b""
     return Episode(
         report.id, report.time, score, report.query, received, passed_over, relied_on, votes, certainty, pick

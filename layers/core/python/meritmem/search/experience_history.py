@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from meritmem.domain.ledger import POINTS
 from meritmem.search.arrays import Array
 from meritmem.search.experience_episodes import Episode
-from meritmem.search.value_calibration import PICKS, fitted_worth
-from meritmem.search.value_space import QuerySpace
+from meritmem.search.value_calibration import PICKS, Worth, fitted_worth
+from meritmem.search.value_space import QuerySpace, is_milestone
 
 _MOST_SUMMARIES = 2048
+_PICKS_PER_FIT = 32
 
 
 class History:
@@ -25,14 +26,15 @@ class History:
         """The ranking's cache. A memory's entry is dropped when the episodes that relied on it change."""
         self._picks: list[str] = []
         """The ids of the episodes that have one, oldest first."""
-        self._worth: Array | None = None
+        self._fitted: tuple[str, Worth] | None = None
+        """The last pick of the sample, and the worth that came of it."""
         self._runs: dict[str, list[Episode]] = {}
         self._links = self._scored = self._points = self._squares = 0
 
     @property
     def nbytes(self) -> int:
         memories = 200 * len(self.received) + 8 * self._links + 3500 * len(self.summaries)
-        return 650 * len(self.episodes) + memories + self.space.nbytes
+        return 750 * len(self.episodes) + memories + self.space.nbytes
 
     @property
     def mean_score(self) -> float:
@@ -44,11 +46,15 @@ class History:
         return math.sqrt((self._squares / POINTS**2 + 1) / (self._scored + 2) - self.mean_score**2)
 
     @property
-    def worth(self) -> Array:
-        """What votes and drift count for in this workspace, in points of relevance."""
-        if self._worth is None:
-            self._worth = fitted_worth([self.episodes[episode_id].pick for episode_id in self._picks[-PICKS:]])
-        return self._worth
+    def worth(self) -> Worth:
+        # The sample ends at a milestone, which moves seldom and is the same on every instance.
+        ends = range(len(self._picks), 0, -1)
+        end = next((end for end in ends if is_milestone(self._picks[end - 1], _PICKS_PER_FIT)), 0)
+        last = self._picks[end - 1] if end else ""
+        if self._fitted is None or self._fitted[0] != last:
+            sample = self._picks[max(end - PICKS, 0) : end]
+            self._fitted = last, fitted_worth([self.episodes[episode_id].pick for episode_id in sample])
+        return self._fitted[1]
 
     def replace(self, run: str, episodes: Sequence[Episode]) -> None:
         before = {episode.id: episode for episode in self._runs.pop(run, ())}
@@ -83,7 +89,8 @@ class History:
         for name in episode.relied_on:
             self.summaries.pop(name, None)
         if episode.pick:
-            self._worth = None
+            if self._fitted and episode.id <= self._fitted[0]:
+                self._fitted = None
             if sign > 0:
                 insort(self._picks, episode.id)
             else:

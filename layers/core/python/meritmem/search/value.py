@@ -13,8 +13,8 @@ from meritmem.search.experience_history import History
 from meritmem.search.hit import Hit
 from meritmem.search.value_calibration import as_signals
 from meritmem.search.value_evidence import Evidence
+from meritmem.search.value_fit import Fit
 from meritmem.search.value_precedents import Precedents
-from meritmem.search.value_space import directions
 
 SCORE_PER_LOG_ODDS = 0.7
 """At a weight of 1."""
@@ -22,12 +22,9 @@ _GRAIN = 0.025
 """Parts are rounded to this, so that a score is no precise measure of how near someone else's query was."""
 
 # Fit to the task.
-VOTE_FLOOR, USUAL_VOTE = 0.1, 0.35
-TEXT_VOTE, TEXT_SHARPNESS = 0.06, 5.0
-OWN_TEXT_VOTES = 3.0
 CROWD = (8, 20)
 """Of the number of candidates."""
-MAKE_ROOM = 0.06
+MAKE_ROOM, USUAL_VOTE = 0.06, 0.35
 
 # Track record. A pair is the range over which something goes from not at all true to wholly true.
 PRIOR_TRIALS, OPTIMISM, SURE_TRIALS = 1.3, 0.15, 2.0
@@ -42,9 +39,6 @@ POOR, USUAL_AT_MOST, POOR_PENALTY = 0.8, 0.65, 1.3
 """A record is poor below this share of the usual success rate."""
 
 # Near-twins.
-TWIN_COSINE, TWIN_RELEVANCE_GAP = 0.93, 0.06
-TOLD_APART = 0.15
-"""With this many votes for one twin over the other, agents can see a difference, so each stands alone."""
 TWIN_PENALTY, TWIN_SLOPE = 3.0, 9.0
 
 
@@ -52,40 +46,32 @@ def reordered(precedents: Precedents, hits: list[Hit], vectors: Array | None, we
     """The best `count` of the hits, once what was learned is added to their scores."""
     if not hits:
         return []
-    relevance = np.array([hit.relevance for hit in hits])
-    parts, fits = _learned_parts(precedents, [hit.memory_id for hit in hits], relevance, vectors, weight)
+    evidence = Evidence(precedents, [hit.memory_id for hit in hits])
+    familiar = float(_ramp(precedents.nearest, FAMILIAR))
+    fit = Fit(precedents, evidence, hits, vectors, familiar)
+    parts = _learned_parts(precedents.history, evidence, fit, familiar, weight)
     added = np.array([*parts.values()]).T
-    scores = (relevance + added.sum(axis=1)).round(6)
+    scores = (fit.relevance + added.sum(axis=1)).round(6)
     best, moved = np.argsort(-scores, kind="stable")[:count], []
-    for at, signals in zip(best.tolist(), as_signals(relevance[best], fits[:, best]), strict=True):
+    # Picks for a repeated query, or between twins, say nothing of what the signals are worth for a new one.
+    signals = as_signals(fit.relevance[best], fit.signals[:, best], (parts["betterTwin"][best] == 0) & (familiar < 0.5))
+    for at, own in zip(best.tolist(), signals, strict=True):
         hit, why = hits[at], {name: part for name, part in zip(parts, added[at].tolist(), strict=True) if part}
-        moved.append(Hit(hit.memory_id, float(scores[at]), hit.relevance, hit.why | why, signals))
+        moved.append(Hit(hit.memory_id, float(scores[at]), hit.relevance, hit.why | why, own))
     return moved
 
 
-def _learned_parts(
-    precedents: Precedents, memory_ids: list[str], relevance: Array, vectors: Array | None, weight: float
-) -> tuple[dict[str, Array], Array]:
-    """What to add to each candidate's score; and its votes and its drift, as two rows, before they are weighed."""
+def _learned_parts(history: History, evidence: Evidence, fit: Fit, familiar: float, weight: float) -> dict[str, Array]:
+    """What to add to each candidate's score."""
 
     def points(log_odds: Array) -> Array:
         return np.asarray((np.rint(log_odds / _GRAIN, dtype=float) * (_GRAIN * weight * SCORE_PER_LOG_ODDS)).round(6))
 
-    history, query, evidence = precedents.history, precedents.query, Evidence(precedents, memory_ids)
-    texts = directions(vectors) if vectors is not None and vectors.size else None
-    twins = _twins(texts, relevance, evidence)
-    votes = np.maximum(twins @ evidence.votes, 0)
-    familiar, handful = _ramp(precedents.nearest, FAMILIAR), 1 - _ramp(len(votes), CROWD)
-    text_votes = (1 - familiar) * _text_votes(relevance)
-    support, drift = np.log1p(votes / (VOTE_FLOOR + text_votes)), np.zeros(len(votes))
-    if texts is not None and len(query) == texts.shape[1]:
-        centre = history.space.centre
-        usual_queries = twins @ evidence.query_sums - np.outer(twins @ evidence.query_votes, centre)
-        drift = history.space.maturity * _drift(usual_queries, texts - centre, directions(query) - centre)
-    vote_worth, drift_worth = history.worth / (DEFAULT_UTILITY_WEIGHT * SCORE_PER_LOG_ODDS)
+    worth, twins, votes = history.worth, fit.twins, fit.votes
+    per_point, handful = 1 / (DEFAULT_UTILITY_WEIGHT * SCORE_PER_LOG_ODDS), 1 - float(_ramp(len(votes), CROWD))
     # However little one task says about another here, it says much about itself, and among a handful of memories.
-    vote_worth += max(familiar, handful) * max(1 - vote_worth, 0)
-    fit, text_support = vote_worth * support + drift_worth * drift, np.log1p(text_votes / VOTE_FLOOR)
+    vote_worth = per_point * worth.votes + max(familiar, handful) * max(1 - per_point * worth.votes, 0)
+    by_precedent = vote_worth * fit.support + per_point * worth.drift * fit.drift
 
     promise, untried = _promise(history, evidence)
     best = (twins * promise).max(axis=1)
@@ -96,16 +82,18 @@ def _learned_parts(
     earned = (1 - habit) * works + habit * np.maximum(_ramp(best, PROVEN), _ramp(evidence.lifts, BEATS_OTHERS))
     # Tasks differ in how often they succeed, so in a crowd a record counts only when it is well below the usual.
     below_usual = np.minimum(np.log(best / (POOR * min(history.mean_score, USUAL_AT_MOST))), 0)
-    record = RECORD * handful * np.log(promise / untried) + POOR_PENALTY * below_usual - FAILING_PENALTY * (1 - works)
+    poor = POOR_PENALTY * below_usual * (familiar + (1 - familiar) * worth.scale)
+    record = RECORD * handful * np.log(promise / untried) + poor - FAILING_PENALTY * (1 - works)
     parts = {
-        "taskFit": points(vote_worth * text_support + earned * fit),
+        "taskFit": points(vote_worth * fit.text_support + earned * by_precedent),
+        "textFit": points((1 - familiar) * per_point * (worth.text @ fit.text)),
         "trackRecord": points(record - OUTDONE_PENALTY * familiar * _shortfall(promise, evidence)),
-        "betterTwin": points(-TWIN_PENALTY * np.minimum(TWIN_SLOPE * (best - promise), 1)),
+        "betterTwin": points(-TWIN_PENALTY * worth.scale * np.minimum(TWIN_SLOPE * (best - promise), 1)),
     }
     # The first place goes to the best guess. Below it, well-known memories make room for untried ones.
-    room = points(-MAKE_ROOM * np.log1p(twins @ evidence.query_votes / USUAL_VOTE))
-    room[np.argmax(relevance + sum(parts.values()))] = 0
-    return parts | {"exploration": room}, np.array((support + text_support, drift))
+    room = points(-MAKE_ROOM * np.log1p(fit.known / USUAL_VOTE))
+    room[np.argmax(fit.relevance + sum(parts.values()))] = 0
+    return parts | {"exploration": room}
 
 
 def _ramp(amount: Array | float, span: tuple[float, float]) -> Array:
@@ -117,27 +105,6 @@ def _shortfall(promise: Array, evidence: Evidence) -> Array:
     sure = evidence.trials / (evidence.trials + SURE_TRIALS)
     leads = (promise - promise[:, None]) * (sure * np.minimum(evidence.served, 1))
     return np.asarray(sure * leads.max(axis=1))
-
-
-def _twins(texts: Array | None, relevance: Array, evidence: Evidence) -> Array:
-    """1 for each pair that neither the text nor the agents can tell apart. Twins fit the same tasks."""
-    twins = np.eye(len(relevance), dtype=bool)
-    if texts is not None:
-        alike = (texts @ texts.T > TWIN_COSINE) & (abs(relevance - relevance[:, None]) < TWIN_RELEVANCE_GAP)
-        twins |= alike & (evidence.preferences + evidence.preferences.T < TOLD_APART)
-    return twins.astype(np.float32)
-
-
-def _text_votes(relevance: Array) -> Array:
-    """On a new kind of task the text has a vote too, so a close match with no history still stands a chance."""
-    closeness = np.exp(TEXT_SHARPNESS * (relevance / max(relevance.max(), 1e-6) - 1))
-    return np.asarray(TEXT_VOTE * closeness / closeness.sum())
-
-
-def _drift(usual_queries: Array, texts: Array, query: Array) -> Array:
-    """How much nearer to the query a memory comes when it is moved toward the queries that it served."""
-    moved = directions(usual_queries + OWN_TEXT_VOTES * texts)
-    return np.asarray(np.maximum((moved - directions(texts)) @ directions(query), 0))
 
 
 def _promise(history: History, evidence: Evidence) -> tuple[Array, float]:

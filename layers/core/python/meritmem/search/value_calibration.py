@@ -1,55 +1,93 @@
-"""How far this workspace's past runs can be trusted over its texts, learned from what agents picked.
+"""What each signal is worth in this workspace, learned from which of a search's results agents picked.
 
-Agents take the first result by habit, so only picks below it count: which of the other results did the agent take?
+Agents take the first result by habit, so the first place has odds of its own, which ranking does not use.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from meritmem.search.arrays import Array
 
-PICKS = 400
-_RIVALS = 9
-_UNITS = np.array([0.01, 0.025, 0.01])
-"""Of a result's relevance, votes and drift, which are kept in a signed byte each."""
-PRIOR, PRIOR_SPREAD = (20.0, 1.6, 2.0), (6.0, 1.3, 4.0)
-"""Of their log odds of being picked."""
-LEAST, MOST = (0.05, 0.0), (0.5, 2.0)
-"""Of what votes and drift may be worth."""
-_LEAST_ODDS = 8
-"""Of relevance. Where picks follow nothing at all, a ratio of two near-zeros must not pass for a finding."""
-_STEPS = 5
+PICKS = 2000
+_PLACES = 10
+_UNITS = np.array([0.01, 0.025, 0.01, 0.005, 0.01, 0.005])
+"""Of a result's relevance and its `Fit.signals`, which are kept in a signed byte each."""
+_KEYWORDS = 3
+PRIOR, PRIOR_SPREAD = (12, 1, 2.5, 0, 0, 0, 1), (10, 2, 6, 20, 12, 6, 3)
+"""Of their log odds of being picked, and last those of the first place."""
+LEAST_ODDS = (4, 0.3, 0, 0, 0, 0, -np.inf)
+"""Relevance keeps a say, so that where picks follow nothing at all, a ratio of two near-zeros is no finding."""
+MOST_WORTH = (1.5, 4, 4, 3, 2)
+_FREE_STEPS, _STEPS = 3, 7
 _NO_RIVAL = -128
+_NO_RIVAL_BYTE = _NO_RIVAL.to_bytes(signed=True)
 
 
-def as_signals(relevance: Array, fits: Array) -> list[bytes]:
+class Worth(NamedTuple):
+    """In points of relevance."""
+
+    votes: float
+    drift: float
+    text: Array
+    """Of `Fit.text`."""
+    scale: float
+    """How much wider than at the start the scores now spread, for the same odds."""
+
+
+def as_signals(relevance: Array, fits: Array, are_rivals: Array) -> list[bytes]:
     """For each result, what the ledger keeps of why it ranked where it did."""
-    columns = np.vstack((relevance, fits)).T
-    return [row.tobytes() for row in np.rint(columns / _UNITS).clip(-127, 127).astype(np.int8)]
+    rows = np.rint(np.vstack((relevance, fits)).T / _UNITS).clip(-127, 127).astype(np.int8)
+    rows[~are_rivals, 0] = _NO_RIVAL
+    return [row.tobytes() for row in rows]
 
 
 def pick_of(signals: bytes, results: int, rank: int) -> bytes:
-    """The signals of the result at this rank, then those of its rivals. Empty if there is nothing to learn."""
-    size = len(_UNITS)
-    rows = [signals[start : start + size] for start in range(size, len(signals), size)][:_RIVALS]
-    if len(signals) != size * results or len(rows) < max(rank, 2):
+    """The rank that was picked, then the leading results' signals. Empty if there is nothing to learn."""
+    rows = _rows(signals, results)[:_PLACES]
+    if len(rows) <= max(rank, 1) or rows[rank].startswith(_NO_RIVAL_BYTE):
         return b""
-    return b"".join([rows.pop(rank - 1), *rows]).ljust(size * _RIVALS, _NO_RIVAL.to_bytes(signed=True))
+    return bytes([rank]) + b"".join(rows).ljust(len(_UNITS) * _PLACES, _NO_RIVAL_BYTE)
 
 
-def fitted_worth(picks: Sequence[bytes]) -> Array:
-    """What votes and drift are worth, in points of relevance: a conditional logit, by Newton's method."""
-    packed = np.frombuffer(b"".join(picks), np.int8).reshape(-1, _RIVALS, len(_UNITS))
-    is_shown, gaps = packed[..., 0] > _NO_RIVAL, (packed - packed[:, :1].astype(float)) * _UNITS
-    is_shown[:, 0] = True
+def keyword_parts(signals: bytes, results: int) -> list[float]:
+    """Each result's `why.keywords`, or zeros for a search that kept no signals."""
+    return [row[_KEYWORDS] * _UNITS[_KEYWORDS] for row in _rows(signals, results)] or [0.0] * results
+
+
+def _rows(signals: bytes, results: int) -> list[bytes]:
+    size, rest = divmod(len(signals), results)
+    if rest or not 0 < size <= len(_UNITS):
+        return []
+    # 0.2.0 stored only the first three signals.
+    return [signals[start : start + size].ljust(len(_UNITS), b"\0") for start in range(0, len(signals), size)]
+
+
+def fitted_worth(picks: Sequence[bytes]) -> Worth:
+    packed = np.frombuffer(b"".join(picks), np.int8).reshape(-1, 1 + _PLACES * len(_UNITS))
+    signals = packed[:, 1:].reshape(-1, _PLACES, len(_UNITS))
+    places = np.flatnonzero((signals[..., 0] > _NO_RIVAL).any(axis=0)).max(initial=0) + 1
+    features = np.zeros((len(picks), places, len(PRIOR)))
+    features[..., :-1], features[:, 0, -1] = signals[:, :places] * _UNITS, 1
+    gaps = features - features[np.arange(len(picks)), packed[:, 0], None]
+    odds = _fitted_odds(gaps, signals[:, :places, 0] > _NO_RIVAL)
+    worth = np.minimum(odds[1:-1] / odds[0], MOST_WORTH)
+    return Worth(worth[0], worth[1], worth[2:], max(PRIOR[0] / odds[0], 1))
+
+
+def _fitted_odds(gaps: Array, are_rivals: Array) -> Array:
+    """A conditional logit, by Newton's method. Odds that fall below their least are held there."""
     # From zero, where the curvature is greatest. From the prior, the steps can overshoot and never settle.
-    odds, firmness = np.zeros(len(PRIOR)), np.diag(1 / np.square(PRIOR_SPREAD))
-    for _ in range(_STEPS):
-        shares = np.exp((gaps @ odds).clip(max=30)) * is_shown
+    odds, firmness, aim = np.zeros(len(PRIOR)), 1 / np.square(PRIOR_SPREAD), np.array(PRIOR)
+    for step in range(_STEPS):
+        if step >= _FREE_STEPS:
+            is_low = odds < LEAST_ODDS
+            firmness, aim = np.where(is_low, 1e9, firmness), np.where(is_low, LEAST_ODDS, aim)
+        shares = np.exp((gaps @ odds).clip(max=30)) * are_rivals
         shares /= shares.sum(axis=1, keepdims=True)
         weighed = gaps * shares[..., None]
         means = weighed.sum(axis=1)
-        curvature = np.tensordot(weighed, gaps, ((0, 1), (0, 1))) - means.T @ means + firmness
-        odds -= np.linalg.solve(curvature, means.sum(axis=0) + firmness @ (odds - PRIOR))
-    return np.asarray((odds[1:] / max(odds[0], _LEAST_ODDS)).clip(LEAST, MOST))
+        curvature = np.tensordot(weighed, gaps, ((0, 1), (0, 1))) - means.T @ means + np.diag(firmness)
+        odds -= np.linalg.solve(curvature, means.sum(axis=0) + firmness * (odds - aim))
+    return np.asarray(np.maximum(odds, LEAST_ODDS))

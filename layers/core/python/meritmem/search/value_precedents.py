@@ -7,10 +7,10 @@ import numpy as np
 from meritmem.search.arrays import Array
 from meritmem.search.experience_history import History
 
-NEIGHBOURS = 40
+NEIGHBOURS = 64
 SHARPNESS, EXTRA_SHARPNESS = 2.0, 6.0
 """While few queries are known, only very close ones speak for each other."""
-NOISE = 0.25
+NOISE = 0.4
 HALF_LIFE_DAYS = 90
 NOMINATING_VOTES = 0.01
 

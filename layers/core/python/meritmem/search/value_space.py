@@ -16,7 +16,7 @@ _LENGTH = 127
 _SAMPLE = 2048
 _PRIOR_QUERIES = 32
 _HALF_MATURE = 120
-_RIDGE = 2.0
+_RIDGE = 8.0
 _LEAST_STRIDE, _MOST_STRIDE = 32, 512
 
 
@@ -69,7 +69,7 @@ class QuerySpace:
         self._order.insert(at, row)
         self._queries[row] = query
         self._fresh.add(row)
-        if _is_milestone(query_id, _LEAST_STRIDE):
+        if is_milestone(query_id, _LEAST_STRIDE):
             insort(self._milestones, query_id)
         self._touch(query_id)
 
@@ -78,7 +78,7 @@ class QuerySpace:
         del self.ids[at], self._order[at]
         self._queries[row] = b""
         self._free.append(row)
-        if _is_milestone(query_id, _LEAST_STRIDE):
+        if is_milestone(query_id, _LEAST_STRIDE):
             self._milestones.remove(query_id)
         self._touch(query_id)
 
@@ -109,7 +109,7 @@ class QuerySpace:
     def _refresh(self, width: int) -> None:
         # The sample ends at a milestone, which moves seldom and is the same on every instance.
         stride = min(max(2 ** len(self.ids).bit_length() // 8, _LEAST_STRIDE), _MOST_STRIDE)
-        last = next((it for it in reversed(self._milestones) if _is_milestone(it, stride)), "")
+        last = next((it for it in reversed(self._milestones) if is_milestone(it, stride)), "")
         if not self._fitted or self._fitted[1] != last or len(self.centre) != width:
             end = bisect_left(self.ids, last)
             start = max(end - _SAMPLE, 0)
@@ -150,5 +150,5 @@ def as_matrix(queries: list[bytes], width: int) -> Array:
     return np.frombuffer(joined, np.int8).reshape(len(queries), width)
 
 
-def _is_milestone(query_id: str, stride: int) -> bool:
+def is_milestone(query_id: str, stride: int) -> bool:
     return zlib.crc32(query_id.encode()) % stride == 0

@@ -17,6 +17,7 @@ from meritmem.domain.ledger import Delivery, LedgerEntry
 from meritmem.search.arrays import Array
 from meritmem.search.experience import Experience
 from meritmem.search.hit import Hit
+from meritmem.search.value_calibration import keyword_parts
 from meritmem.service.evaluation_scores import margin_of_sum, scored
 
 CONFIDENCE = 0.99
@@ -103,6 +104,8 @@ def _ranked_again(past: Past, searches: list[Search], weight: float) -> Iterator
         before = bisect_left(past.entries, search.moment, known, key=lambda entry: entry.id)
         experience.add(past.entries[known:before])
         known, delivery = before, search.delivery
-        hits = [Hit(name, it, it, {}) for name, it in zip(delivery.memory_ids, delivery.relevance, strict=True)]
+        keywords = keyword_parts(delivery.signals, len(delivery.memory_ids))
+        shown = zip(delivery.memory_ids, delivery.relevance, keywords, strict=True)
+        hits = [Hit(name, relevance, relevance, {"keywords": words}) for name, relevance, words in shown]
         off = sorted(hits, key=lambda hit: -hit.relevance)
         yield search, off, experience.rerank(off, delivery.query, weight, past.vectors([hit.memory_id for hit in off]))
