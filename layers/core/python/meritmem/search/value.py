@@ -65,7 +65,8 @@ def _learned_parts(history: History, evidence: Evidence, fit: Fit, familiar: flo
     """What to add to each candidate's score."""
 
     def points(log_odds: Array) -> Array:
-        return np.asarray((np.rint(log_odds / _GRAIN, dtype=float) * (_GRAIN * weight * SCORE_PER_LOG_ODDS)).round(6))
+        grain = _GRAIN * history.worth.scale
+        return np.asarray((np.rint(log_odds / grain, dtype=float) * (grain * weight * SCORE_PER_LOG_ODDS)).round(6))
 
     worth, twins, votes = history.worth, fit.twins, fit.votes
     per_point, handful = 1 / (DEFAULT_UTILITY_WEIGHT * SCORE_PER_LOG_ODDS), 1 - float(_ramp(len(votes), CROWD))

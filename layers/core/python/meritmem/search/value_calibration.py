@@ -15,11 +15,13 @@ _PLACES = 10
 _UNITS = np.array([0.01, 0.025, 0.01, 0.005, 0.01, 0.005])
 """Of a result's relevance and its `Fit.signals`, which are kept in a signed byte each."""
 _KEYWORDS = 3
-PRIOR, PRIOR_SPREAD = (12, 1, 2.5, 0, 0, 0, 1), (10, 2, 6, 20, 12, 6, 3)
+PRIOR, PRIOR_SPREAD = (12, 1, 2.5, 0, 0, 0, 1), (6, 1.3, 4, 12, 8, 4, 3)
 """Of their log odds of being picked, and last those of the first place."""
-LEAST_ODDS = (4, 0.3, 0, 0, 0, 0, -np.inf)
+LEAST_ODDS = (2, 0.1, 0, 0, 0, 0, -np.inf)
 """Relevance keeps a say, so that where picks follow nothing at all, a ratio of two near-zeros is no finding."""
-MOST_WORTH = (1.5, 4, 4, 3, 2)
+MOST_WORTH = (3, 8, 8, 6, 4)
+USUAL_SPREAD, MOST_SCALE = 1.5, 8.0
+"""Of the results' scores, as a multiple of the spread of their relevance."""
 _FREE_STEPS, _STEPS = 3, 7
 _NO_RIVAL = -128
 _NO_RIVAL_BYTE = _NO_RIVAL.to_bytes(signed=True)
@@ -33,7 +35,7 @@ class Worth(NamedTuple):
     text: Array
     """Of `Fit.text`."""
     scale: float
-    """How much wider than at the start the scores now spread, for the same odds."""
+    """How much wider than usual the scores spread with these worths. A penalty must grow with it to keep its force."""
 
 
 def as_signals(relevance: Array, fits: Array, are_rivals: Array) -> list[bytes]:
@@ -68,12 +70,15 @@ def fitted_worth(picks: Sequence[bytes]) -> Worth:
     packed = np.frombuffer(b"".join(picks), np.int8).reshape(-1, 1 + _PLACES * len(_UNITS))
     signals = packed[:, 1:].reshape(-1, _PLACES, len(_UNITS))
     places = np.flatnonzero((signals[..., 0] > _NO_RIVAL).any(axis=0)).max(initial=0) + 1
+    are_rivals = signals[:, :places, 0] > _NO_RIVAL
     features = np.zeros((len(picks), places, len(PRIOR)))
     features[..., :-1], features[:, 0, -1] = signals[:, :places] * _UNITS, 1
     gaps = features - features[np.arange(len(picks)), packed[:, 0], None]
-    odds = _fitted_odds(gaps, signals[:, :places, 0] > _NO_RIVAL)
+    odds = _fitted_odds(gaps, are_rivals)
     worth = np.minimum(odds[1:-1] / odds[0], MOST_WORTH)
-    return Worth(worth[0], worth[1], worth[2:], max(PRIOR[0] / odds[0], 1))
+    by_text, learned = gaps[are_rivals, 0], gaps[are_rivals, 1:-1] @ worth
+    spread = np.linalg.norm(by_text + learned) / (np.linalg.norm(by_text) + 1e-9)
+    return Worth(worth[0], worth[1], worth[2:], float(np.clip(spread / USUAL_SPREAD, 1, MOST_SCALE)))
 
 
 def _fitted_odds(gaps: Array, are_rivals: Array) -> Array:
