@@ -2,11 +2,13 @@
 
 import argparse
 import json
+import os
 import shutil
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
 from meritmem.search.onnx_embedder import OnnxEmbedder
 from tests.benchmarks import mem0_peer
@@ -16,6 +18,8 @@ from tests.support.server import Server
 SEARCHES = 300
 TURN = 50
 """The floor and the search take turns of this many queries, so that both meet the same load on the machine."""
+BURST = 700
+"""Writes with no pause: enough to meet the jobs that store their vectors."""
 ROOM = 2000
 """Left free of the 100,000 that a workspace may hold, for the writes that are timed."""
 CONSOLE_PATHS = ("stats", "impact", "memories", "review", "runs", "procedures", "keys")
@@ -31,6 +35,14 @@ def filled(folder, workload, size):
             time.sleep(3 + size / 10_000)  # For the background snapshot.
         (folder / "filling").rename(data)
     return data
+
+
+@contextmanager
+def copied(store):
+    with tempfile.TemporaryDirectory(dir=store.parent) as scratch:
+        copy = shutil.copytree(store, Path(scratch, "data"))
+        os.sync()  # Or the first commits would wait for the copy.
+        yield copy
 
 
 def measure(data, workload):
@@ -70,6 +82,7 @@ def the_loop(agent, admin, workload):
     _, mixed = agent.each(write_then_search, pairs)
     admin.api.configure(retrieval={"valueAware": {"enabled": True}})
     _, value_aware = agent.each(lambda api, query: api.search(query), workload.queries(800, SEARCHES))
+    _, burst = agent.each(lambda api, fact: api.write(fact), workload.new_facts(BURST))
     return {
         "floor: one query embedding": median(floor),
         "search": median(searching),
@@ -81,6 +94,9 @@ def the_loop(agent, admin, workload):
         "one fact's embedding": median(write_floor),
         "write one fact": median(writing),
         "write one fact, between searches": median(mixed[::2]),
+        f"write one fact, {BURST} in a row": median(burst),
+        f"write one fact, {BURST} in a row, mean": fmean(burst),
+        f"write one fact, {BURST} in a row, p95": p95(burst),
         "feedback": median(feedback),
         "outcome": median(outcome),
     }
@@ -115,7 +131,8 @@ def measure_mem0(python, folder, workload, size):
     if not store.exists():
         run(folder / "mem0-filling", fill=workload.memories(size))
         (folder / "mem0-filling").rename(store)
-    result = run(store, searches=workload.queries(30, 60), adds=workload.new_facts(30))
+    with copied(store) as copy:
+        result = run(copy, searches=workload.queries(30, 60), adds=workload.new_facts(100))
     return {
         "process start to first search": result["start_up_s"] * 1000,
         "search": median(result["search_ms"]),
@@ -159,12 +176,10 @@ if __name__ == "__main__":
     options.stores.mkdir(parents=True, exist_ok=True)
     workload, results = Workload(options.data_folder), {}
     for size in options.sizes:
-        with tempfile.TemporaryDirectory(dir=options.stores) as scratch:
-            copy = shutil.copytree(filled(options.stores, workload, size), Path(scratch, "data"))
+        with copied(filled(options.stores, workload, size)) as copy:
             results["meritmem", size] = measure(copy, workload)
-    for size in (size for size in options.sizes if options.mem0 and size <= 10_000):
-        stores = options.stores.resolve()
-        results["mem0", size] = measure_mem0(options.mem0, stores, workload, size)
+        if options.mem0 and size <= 10_000:
+            results["mem0", size] = measure_mem0(options.mem0, options.stores.resolve(), workload, size)
     print_table(results)
     if options.plot:
         plot(results, options.plot)
