@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from meritmem.search import experience_history, value_space
+from meritmem.search import experience_sample, value_space
 from meritmem.service.call import Call
 from tests.benchmarks.learning_rankers import Candidates, Direct, Meritmem
 from tests.benchmarks.learning_worlds import Conditions, World
@@ -73,7 +73,7 @@ def test_replay_copes_with_a_memory_that_was_forgotten_since(local_install):
 def test_the_benchmarks_direct_path_ranks_as_the_api_does(local_install, monkeypatch):
     # When the query space and the weights are fitted again depends on the ledger's ids, which are random.
     monkeypatch.setattr(value_space, "is_milestone", lambda *_: False)
-    monkeypatch.setattr(experience_history, "is_milestone", lambda *_: True)
+    monkeypatch.setattr(experience_sample, "is_milestone", lambda *_: True)
     world = World((TOPICS + DECOYS, QUERIES), seed=2, runs=80)
     direct, api = Direct(Candidates(world), switch=True), Meritmem(local_install, world, switch=True)
     assert world.play(direct, Conditions()) == world.play(api, Conditions())

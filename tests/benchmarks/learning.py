@@ -16,6 +16,7 @@ from tests.benchmarks.learning_worlds import Conditions, World, dialogues, facts
 
 AFTER_SWAP = 2000
 PLAIN = "last 1,000 runs"
+APART = "each pair of twins swaps at its own time"
 REWORDED = "twins are worded differently"
 WORLDS = {"MetaTool": (tools, 5000), "LoCoMo facts": (facts, 5000), "LoCoMo dialogues": (dialogues, 3500)}
 HARDSHIPS = {
@@ -54,7 +55,7 @@ def play_seed(data_folder, name, through_api, seed):
     found = Candidates(world)
     # The plain world goes on past its last run, into the swap.
     cases = {PLAIN: play_all(world, found, Conditions(swap_at=runs), None, api=through_api != "none")}
-    for case, conditions in HARDSHIPS.items():
+    for case, conditions in (HARDSHIPS | {APART: Conditions(swap_at=runs, swaps_apart=True)}).items():
         cases[case] = play_all(world, found, conditions, runs, api=through_api == "all")
     unlike = World(source(data_folder), seed, runs, reworded)
     cases[REWORDED] = play_all(unlike, Candidates(unlike), Conditions(), None, api=through_api == "all")
@@ -75,7 +76,7 @@ def measure(data_folder, name, seeds, through_api):
         PLAIN: Row(plays[PLAIN], last),
         "first 500 runs": Row(plays[PLAIN], slice(500)),
         "runs 1,001 to 2,000 after twins swap": Row(plays[PLAIN], slice(runs + 1000, None)),
-        **{case: Row(plays[case], last) for case in (*HARDSHIPS, REWORDED)},
+        **{case: Row(plays[case], last) for case in (*HARDSHIPS, APART, REWORDED)},
     }
 
 

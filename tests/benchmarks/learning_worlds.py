@@ -59,6 +59,8 @@ class Conditions:
     inverting_reporters: int = 0
     swap_at: int | None = None
     """The run from which right and stale twins have changed places."""
+    swaps_apart: bool = False
+    """Each pair of twins changes places once, at a run of its own among the first `swap_at`."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,7 @@ class World:
         self._asked = [query for shuffled in rounds for query in shuffled][:runs]
         # Every ranking meets the same luck.
         self._luck = [[rng.random() for _ in range(3)] for _ in range(runs)]
+        self._swap_shares = [rng.random() for _ in topics]
         self.queries = [text for text, _ in self._asked]
 
     def play(self, ranker, conditions, runs=None):
@@ -103,7 +106,8 @@ class World:
         wrong = []
         for run, (_, topic) in enumerate(self._asked[:runs]):
             shown = ranker.search(run)
-            swapped = conditions.swap_at is not None and run >= conditions.swap_at
+            share = self._swap_shares[topic] if conditions.swaps_apart else 1
+            swapped = conditions.swap_at is not None and run >= conditions.swap_at * share
             effects = [self._effect(memory, topic, swapped) for memory in shown]
             wrong.append(not shown or effects[0] <= 0)
             if shown:

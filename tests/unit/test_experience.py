@@ -212,6 +212,22 @@ def test_outcomes_choose_between_twins_and_follow_a_swap():
     assert order(ledger.runs([1, 0, 0, 0, 0, 0] * 5, "Aab", "A").learned, "Aab", step=0.01)[0] == "a"
 
 
+@pytest.mark.parametrize(("others_succeed", "first"), [([1, 1, 0], "a"), ([1, 0, 0], "A")])
+def test_a_long_record_gives_way_sooner_once_the_whole_workspace_does_worse(others_succeed, first):
+    ledger = Ledger().runs([0] * 3, "Aa", "A").runs([1] * 12, "aA", "a").runs([1, 1, 0] * 250, "bc", "b", topic=1)
+    ledger.runs(others_succeed * 80, "bc", "b", topic=1).runs([0] * 2, "aA", "a")
+    assert order(ledger.learned, "aA")[0] == first
+
+
+def test_fitted_figures_do_not_depend_on_when_an_instance_asked_for_them():
+    entries, rng = picks([25, 10]).runs([1] * 400 + [0] * 200, "abc", "c").entries, random.Random(0)
+    warm, shuffled = Experience(MODEL, capacity=1900), sorted(entries, key=lambda it: int(it.id) + 300 * rng.random())
+    for start in range(0, len(shuffled), 37):
+        warm.add(shuffled[start : start + 37])
+        reranked(warm, "abc")
+    assert answers(warm) == answers(taught(entries, capacity=1900))
+
+
 def test_each_twin_can_be_right_for_its_own_task():
     ledger = Ledger()
     for _ in range(8):
@@ -279,7 +295,7 @@ def test_a_young_history_does_not_mistake_shared_wording_for_the_same_task():
     assert [hit.memory_id for hit in ranked] == ["a", "b"]
 
 
-def picking(odds, habit=0.0, columns=6):
+def picks(odds, habit=0.0, columns=6):
     """Searches whose results have random signals. The agent picks by these odds, or by habit takes the first."""
     ledger, rng = Ledger(), np.random.default_rng(0)
     for number in range(400):
@@ -291,7 +307,7 @@ def picking(odds, habit=0.0, columns=6):
         rank = 0 if rng.random() < habit else np.argmax(signals[:, : len(odds)] @ odds + rng.gumbel(size=5))
         ledger.put("credit", **ids, score=1, delivery=delivery)
         ledger.put("usage", **ids, used_ids=("defgh"[rank],))
-    return ledger.runs([1] * 5, "abc", "c").learned
+    return ledger.runs([1] * 5, "abc", "c")
 
 
 def in_a_crowd(experience, *hits):
@@ -307,8 +323,8 @@ def test_similar_tasks_count_for_as_much_as_agents_picks_have_borne_out(columns)
         assert first.memory_id == "c"
         return first.score - second.score
 
-    by_text = picking([25], columns=columns)
-    assert lift(picking([25, 10], columns=columns)) > 2.5 * lift(by_text)
+    by_text = picks([25], columns=columns).learned
+    assert lift(picks([25, 10], columns=columns).learned) > 2.5 * lift(by_text)
     assert order(by_text, "abc", step=0.1) == "cab"
 
 
@@ -318,7 +334,7 @@ def test_similar_tasks_count_for_as_much_as_agents_picks_have_borne_out(columns)
 )
 def test_keywords_count_for_more_only_where_agents_picks_follow_them(odds, habit, first):
     hits = Hit("close", 0.6, 0.6, {}), Hit("worded", 0.5, 0.5, {"keywords": 0.2})
-    assert in_a_crowd(picking(odds, habit), *hits)[0].memory_id == first
+    assert in_a_crowd(picks(odds, habit).learned, *hits)[0].memory_id == first
 
 
 def test_a_snapshot_from_before_signals_were_kept_loads():

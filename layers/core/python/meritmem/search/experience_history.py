@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from meritmem.domain.ledger import POINTS
 from meritmem.search.arrays import Array
 from meritmem.search.experience_episodes import Episode
+from meritmem.search.experience_sample import Sampled
+from meritmem.search.experience_window import CAPACITY
 from meritmem.search.value_calibration import PICKS, Worth, fitted_worth
-from meritmem.search.value_space import QuerySpace, is_milestone
+from meritmem.search.value_drop import latest_drop
+from meritmem.search.value_space import QuerySpace
 
 _MOST_SUMMARIES = 2048
-_PICKS_PER_FIT = 32
 
 
 class History:
@@ -24,10 +26,8 @@ class History:
         """Holds each episode that relied on a memory."""
         self.summaries: dict[str, tuple[Array, Array]] = {}
         """The ranking's cache. A memory's entry is dropped when the episodes that relied on it change."""
-        self._picks: list[str] = []
-        """The ids of the episodes that have one, oldest first."""
-        self._fitted: tuple[str, Worth] | None = None
-        """The last pick of the sample, and the worth that came of it."""
+        self._worth = Sampled(PICKS, lambda ids: fitted_worth([self.episodes[it].pick for it in ids]))
+        self._drop = Sampled(CAPACITY, self._first_after_drop)
         self._runs: dict[str, list[Episode]] = {}
         self._links = self._scored = self._points = self._squares = 0
 
@@ -47,14 +47,12 @@ class History:
 
     @property
     def worth(self) -> Worth:
-        # The sample ends at a milestone, which moves seldom and is the same on every instance.
-        ends = range(len(self._picks), 0, -1)
-        end = next((end for end in ends if is_milestone(self._picks[end - 1], _PICKS_PER_FIT)), 0)
-        last = self._picks[end - 1] if end else ""
-        if self._fitted is None or self._fitted[0] != last:
-            sample = self._picks[max(end - PICKS, 0) : end]
-            self._fitted = last, fitted_worth([self.episodes[episode_id].pick for episode_id in sample])
-        return self._fitted[1]
+        return self._worth.figure
+
+    @property
+    def searches_since_drop(self) -> int:
+        """Of those in `space`. All of them, if outcomes have not dropped."""
+        return len(self.space.ids) - bisect_left(self.space.ids, self._drop.figure)
 
     def replace(self, run: str, episodes: Sequence[Episode]) -> None:
         before = {episode.id: episode for episode in self._runs.pop(run, ())}
@@ -67,6 +65,10 @@ class History:
             self._swap(old.id, old, None)
         if len(self.summaries) > _MOST_SUMMARIES:
             self.summaries.clear()
+
+    def _first_after_drop(self, ids: list[str]) -> str:
+        at = latest_drop([self.episodes[episode_id].score for episode_id in ids])
+        return "" if at is None else ids[at]
 
     def _swap(self, episode_id: str, old: Episode | None, new: Episode | None) -> None:
         if old:
@@ -89,14 +91,10 @@ class History:
         for name in episode.relied_on:
             self.summaries.pop(name, None)
         if episode.pick:
-            if self._fitted and episode.id <= self._fitted[0]:
-                self._fitted = None
-            if sign > 0:
-                insort(self._picks, episode.id)
-            else:
-                del self._picks[bisect_left(self._picks, episode.id)]
+            self._worth.count(episode.id, sign)
         self._links += sign * len(episode.received)
         if episode.received:
+            self._drop.count(episode.id, sign)
             points = round(episode.score * POINTS)
             self._scored += sign
             self._points += sign * points

@@ -40,6 +40,8 @@ POOR, USUAL_AT_MOST, POOR_PENALTY = 0.8, 0.65, 1.3
 
 # Near-twins.
 TWIN_PENALTY, TWIN_SLOPE = 3.0, 9.0
+UNTRIED_TWIN, UNTRIED_AT_LEAST = 0.85, 0.5
+"""A share of the usual success rate, and a rate. A twin that does better than this is not given up for one never tried."""
 
 
 def reordered(precedents: Precedents, hits: list[Hit], vectors: Array | None, weight: float, count: int) -> list[Hit]:
@@ -74,7 +76,10 @@ def _learned_parts(history: History, evidence: Evidence, fit: Fit, familiar: flo
     vote_worth = per_point * worth.votes + max(familiar, handful) * max(1 - per_point * worth.votes, 0)
     by_precedent = vote_worth * fit.support + per_point * worth.drift * fit.drift
 
-    promise, untried = _promise(history, evidence)
+    # A memory starts from the rate of such tasks, so a hard task is held against all alike.
+    successes, usual = _stretched_successes(history, evidence), (history.mean_score + evidence.baseline) / 2
+    promise, untried = _promise(successes, evidence.trials, usual), _promise(0, 0, usual)
+    sober = (successes + PRIOR_TRIALS * max(UNTRIED_TWIN * usual, UNTRIED_AT_LEAST)) / (evidence.trials + PRIOR_TRIALS)
     best = (twins * promise).max(axis=1)
     works = _ramp(best, WORKS)
     # Fit earns nothing for a memory whose runs all fail. On a task that keeps coming up, being taken as the
@@ -89,7 +94,9 @@ def _learned_parts(history: History, evidence: Evidence, fit: Fit, familiar: flo
         "taskFit": points(vote_worth * fit.text_support + earned * by_precedent),
         "textFit": points((1 - familiar) * per_point * (worth.text @ fit.text)),
         "trackRecord": points(record - OUTDONE_PENALTY * familiar * _shortfall(promise, evidence)),
-        "betterTwin": points(-TWIN_PENALTY * worth.scale * np.minimum(TWIN_SLOPE * (best - promise), 1)),
+        "betterTwin": points(
+            -TWIN_PENALTY * worth.scale * np.minimum(TWIN_SLOPE * ((twins * sober).max(axis=1) - sober), 1)
+        ),
     }
     # The first place goes to the best guess. Below it, well-known memories make room for untried ones.
     room = points(-MAKE_ROOM * np.log1p(fit.known / USUAL_VOTE))
@@ -108,17 +115,14 @@ def _shortfall(promise: Array, evidence: Evidence) -> Array:
     return np.asarray(sure * leads.max(axis=1))
 
 
-def _promise(history: History, evidence: Evidence) -> tuple[Array, float]:
-    """A hopeful estimate of each memory's success rate, and that of one never tried.
-
-    A memory starts from the rate of such tasks, so a hard task is held against all alike.
-    """
+def _stretched_successes(history: History, evidence: Evidence) -> Array:
+    """Scores that vary little, such as pass rates, are stretched to the spread of pass and fail."""
     mean = history.mean_score
-    # Scores that vary little, such as pass rates, are stretched to the spread of pass and fail.
-    stretch = min(math.sqrt(mean * (1 - mean)) / history.score_spread, 3)
-    expected = mean * evidence.trials
-    successes = (expected + stretch * (evidence.successes - expected)).clip(0, evidence.trials)
-    prior = min(max((mean + evidence.baseline) / 2, 0.35), 0.65)
-    trials = evidence.trials + PRIOR_TRIALS
-    promise = (successes + PRIOR_TRIALS * prior) / trials + OPTIMISM / np.sqrt(trials)
-    return promise, prior + OPTIMISM / math.sqrt(PRIOR_TRIALS)
+    stretch, expected = min(math.sqrt(mean * (1 - mean)) / history.score_spread, 3), mean * evidence.trials
+    return np.asarray((expected + stretch * (evidence.successes - expected)).clip(0, evidence.trials))
+
+
+def _promise(successes: Array | float, trials: Array | float, usual: float) -> Array:
+    """A hopeful estimate of a memory's success rate."""
+    trials, prior = trials + PRIOR_TRIALS, min(max(usual, 0.35), 0.65)
+    return np.asarray((successes + PRIOR_TRIALS * prior) / trials + OPTIMISM / np.sqrt(trials))

@@ -9,8 +9,10 @@ from meritmem.search.value_space import as_matrix, directions
 
 TRIALS = 40
 PRIOR_RUNS = 3
-HALF_LIFE_SEARCHES = 3000
-FADE_PER_TRIAL = 0.15
+HALF_LIFE_SEARCHES = 5000
+FADE_PER_TRIAL = 0.2
+BEFORE_DROP = 0.1
+"""What a trial counts for if the workspace's outcomes have since dropped."""
 UNLIKE_TRIAL = 0.3
 """What a trial on an unrelated query counts for, against one on the same query."""
 VOTE_WITHOUT_QUERY = 0.03
@@ -83,7 +85,9 @@ class Evidence:
         # Each trial fades those before it, so a memory that stops working is soon found out.
         kept = 1 - FADE_PER_TRIAL * weights
         weights = weights * kept.cumprod(axis=1) / kept * fade
-        weights *= np.exp2(self._history.space.ages[rows] / -HALF_LIFE_SEARCHES)
+        ages = self._history.space.ages[rows]
+        weights *= np.exp2(ages / -HALF_LIFE_SEARCHES)
+        weights *= np.where(ages < self._history.searches_since_drop, 1, BEFORE_DROP)
         self.trials[at], self.successes[at] = weights.sum(axis=1), (weights * scores).sum(axis=1)
 
     def _summary(self, memory_id: str) -> tuple[Array, Array]:
