@@ -41,7 +41,7 @@ POOR, USUAL_AT_MOST, POOR_PENALTY = 0.8, 0.65, 1.3
 # Near-twins.
 TWIN_PENALTY, TWIN_SLOPE = 3.0, 9.0
 UNTRIED_TWIN, UNTRIED_AT_LEAST = 0.85, 0.5
-"""A share of the usual success rate, and a rate. A twin that does better than this is not given up for one never tried."""
+"""The success rate expected of a twin never tried: a share of the usual one, and its least."""
 
 
 def reordered(precedents: Precedents, hits: list[Hit], vectors: Array | None, weight: float, count: int) -> list[Hit]:
