@@ -67,10 +67,10 @@ def _learned_parts(history: History, evidence: Evidence, fit: Fit, familiar: flo
     """What to add to each candidate's score."""
 
     def points(log_odds: Array) -> Array:
-        grain = _GRAIN * history.worth.scale
         return np.asarray((np.rint(log_odds / grain, dtype=float) * (grain * weight * SCORE_PER_LOG_ODDS)).round(6))
 
     worth, twins, votes = history.worth, fit.twins, fit.votes
+    grain = _GRAIN * worth.scale
     per_point, handful = 1 / (DEFAULT_UTILITY_WEIGHT * SCORE_PER_LOG_ODDS), 1 - float(_ramp(len(votes), CROWD))
     # However little one task says about another here, it says much about itself, and among a handful of memories.
     vote_worth = per_point * worth.votes + max(familiar, handful) * max(1 - per_point * worth.votes, 0)

@@ -33,8 +33,8 @@ class OvertakenError(Exception):
 
 
 def check_room(call: Call, adding: int) -> None:
-    live = sum(head.totals.get("pending", 0) + head.totals.get("active", 0) for head in call.heads)
-    if adding and live + adding > MAX_LIVE_MEMORIES:
+    totals = call.totals
+    if adding and totals["pending"] + totals["active"] + adding > MAX_LIVE_MEMORIES:
         message = (
             f"A workspace holds at most {MAX_LIVE_MEMORIES:,} live memories, and this write could pass that. "
             "Forget or reject some, or use another workspace."
