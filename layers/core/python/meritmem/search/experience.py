@@ -15,6 +15,7 @@ from meritmem.search.experience_history import History
 from meritmem.search.experience_window import CAPACITY, Window, report_of
 from meritmem.search.hit import Hit
 from meritmem.search.index import Begun, Found, SearchIndex
+from meritmem.search.ranked import Ranked
 from meritmem.search.value_precedents import Precedents
 from meritmem.search.value_record import track_record
 
@@ -69,14 +70,13 @@ class Experience:
         precedents = self._precedents(query, weight)
         if precedents is None:
             return index.finish(begun, query, count)
-        found = index.finish(begun, query, POOL, precedents.nominees())
-        vectors = index.vectors([hit.memory_id for hit in found.memories])
-        return Found(value.reordered(precedents, found.memories, vectors, weight, count), found.procedures)
+        candidates, procedures = index.leading(begun, query, POOL, precedents.nominees())
+        return Found(value.reordered(precedents, candidates, weight, count), procedures)
 
     def rerank(self, hits: list[Hit], query: Embedding | None, weight: float, vectors: Array | None) -> list[Hit]:
         """These hits, best first. Without `vectors`, a row for each, near-twins share nothing."""
         precedents = self._precedents(query, weight)
-        return value.reordered(precedents, hits, vectors, weight, len(hits)) if precedents else hits
+        return value.reordered(precedents, Ranked.of(hits, vectors), weight, len(hits)) if precedents else hits
 
     def record(self, memory_id: str) -> TrackRecord:
         return track_record(self._current(), memory_id)

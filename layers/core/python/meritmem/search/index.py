@@ -9,12 +9,14 @@ import numpy as np
 from meritmem.domain.memory import Embedding, Memory
 from meritmem.domain.selection import Selection
 from meritmem.search.arrays import Array, hashed, pack, unpack
+from meritmem.search.backdrop import Backdrop
 from meritmem.search.filters import OWES_VECTOR, admitted, filter_columns, filter_labels
 from meritmem.search.fuse import Ranking
 from meritmem.search.hit import Hit
 from meritmem.search.meaning import is_comparable, vector_columns
-from meritmem.search.pool import contenders
+from meritmem.search.pool import Pool, contenders
 from meritmem.search.postings import Postings
+from meritmem.search.ranked import Ranked
 from meritmem.search.table import NO_RUN, Table
 from meritmem.search.traits import term_counts, trait_columns
 from meritmem.search.visible import Visible
@@ -23,6 +25,8 @@ from meritmem.search.wording import Wording
 FORMAT = 3
 """Raise it whenever the columns or the terms change: `load` refuses a dump of another format."""
 MAX_PROCEDURES = 3
+SMALL = 1500
+"""Up to this many visible memories, the backdrop of all is worked out during the wait for the query's vector."""
 _MAX_NOMINEES = 5
 
 
@@ -39,6 +43,7 @@ class Begun:
     revision: object
     wording: Wording | None
     """None when no memory is visible."""
+    everything: Backdrop | None = None
 
 
 class SearchIndex:
@@ -122,21 +127,32 @@ class SearchIndex:
         """As much of a search as needs no vector."""
         rows, today = self._admitted(selection), (selection.as_of or selection.now).date()
         wording = Wording(Visible(self._table, rows), self._words, text, today) if len(rows) else None
-        return Begun(text, selection, self._revision, wording)
+        begun = Begun(text, selection, self._revision, wording)
+        if wording and len(rows) <= SMALL:
+            begun.everything = Backdrop(wording, Pool(wording.visible, np.arange(len(rows))))
+        return begun
 
-    def finish(self, begun: Begun, vector: Embedding | None, count: int, nominees: Sequence[str] = ()) -> Found:
-        """The lock may have been let go since `begin`. If the index has changed, that part is done again.
+    def finish(self, begun: Begun, vector: Embedding | None, count: int) -> Found:
+        memories, procedures = self.leading(begun, vector, count)
+        return Found(memories.hits(), procedures)
+
+    def leading(
+        self, begun: Begun, vector: Embedding | None, count: int, nominees: Sequence[str] = ()
+    ) -> tuple[Ranked, list[Hit]]:
+        """Memories, and procedures. If the index has changed since `begin`, that part is done again.
 
         Nominees follow the best `count`, if they are visible and as related as any result must be.
         """
         if begun.revision is not self._revision:
             begun = self.begin(begun.text, begun.selection)
-        if begun.wording is None:
-            return Found([], [])
+        if (wording := begun.wording) is None:
+            return Ranked.of([]), []
         usable = vector if is_comparable(begun.text, vector, self.model, self._table["vector"].shape[1]) else None
-        positions = begun.wording.visible.position_of[self._table.rows_of(filter(self._table.__contains__, nominees))]
-        ranking = Ranking(begun.wording, usable, count, positions[positions >= 0][:_MAX_NOMINEES])
-        return Found(ranking.best(count, procedures=False), ranking.best(MAX_PROCEDURES, procedures=True))
+        rows = self._table.rows_of(filter(self._table.__contains__, nominees))
+        positions = [at for row in rows if (at := wording.visible.position_of[row]) >= 0][:_MAX_NOMINEES]
+        ranking = Ranking(wording, begun.everything, usable, count, np.array(positions, np.intp))
+        procedures = ranking.best(MAX_PROCEDURES, procedures=True).hits() if len(wording.procedures) else []
+        return ranking.best(count, procedures=False), procedures
 
     def search(self, text: str, vector: Embedding | None, selection: Selection, count: int) -> Found:
         """The best `count` memories and the best procedures, without those that are clearly unrelated."""

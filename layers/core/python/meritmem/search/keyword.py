@@ -68,8 +68,8 @@ class Keywords:
         own = {term for phrase in phrases for token in tokens(phrase) for term in terms(token)}
         return float(sum(self._squares.get(term, 0) for term in sorted(own)))
 
-    def identifiers(self) -> Array:
-        """For each memory, 0 to 1: how much of the query lies in identifiers that it holds as spelt."""
+    def identifiers(self) -> Array | None:
+        """For each memory, 0 to 1: how much of the query lies in identifiers that it holds as spelt. None if it has none."""
         keys: list[int] = []
         shares: list[float] = []
         for token in filter(identifiers, self._tokens):
@@ -77,7 +77,7 @@ class Keywords:
             keys += forms
             shares += [self.share_of([token]) / len(forms)] * len(forms)
         if not keys:
-            return np.zeros(self._visible.size)
+            return None
         rows, _, sizes = self._words.find(keys)
         held = np.bincount(rows, np.repeat(shares, sizes), self._visible.table.size).take(self._visible.rows)
         return np.sqrt(np.minimum(held, 1))

@@ -1,5 +1,6 @@
 """The vector stage: exact cosines of every visible memory, then a closer look at the best."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -42,9 +43,10 @@ class Meaning:
     def __init__(self, visible: Visible, keyword_scores: Array) -> None:
         self._visible, self._keyword_scores = visible, keyword_scores
         self._query: Array | None = None
-        self._norms = visible["norm"]
-        self._scales = 1 / np.maximum(self._norms, 1)
-        self.compared = int(np.count_nonzero(self._norms > 0))
+        norms = visible["norm"]
+        self._known = norms > 0
+        self._scales = self._known / np.maximum(norms, 1)
+        self.compared = int(np.count_nonzero(self._known))
         # The vector of a long text blurs its details, and the model reads only its beginning.
         long = (visible["length"] > _LONG_TEXT).nonzero()[0]
         self._long = long[keyword_scores[long] > 0]
@@ -56,31 +58,39 @@ class Meaning:
             self.cosines, self.compared = _guess(self._keyword_scores, 0), 0
             return
         query = np.frombuffer(vector.vector, np.int8)
-        length = np.sqrt(np.square(query, dtype=np.float32).sum())
-        self._query = query / length
-        # Products of integers are exact, and unlike BLAS this starts no threads.
-        cosines = np.asarray(simsimd.dot(visible.table["vector"], query)).reshape(-1).take(visible.rows)
+        wide = query.astype(np.float32)
+        length = math.sqrt(np.vecdot(wide, wide))
+        self._query = wide / length
+        cosines = _products(visible.table["vector"], query).take(visible.rows)
         cosines *= self._scales / length
         if vector.model != DEFAULT_MODEL:
-            cosines = _from_zero(cosines, cosines[self._norms > 0])
+            cosines = _from_zero(cosines, cosines[self._known])
         if self.compared < visible.size:
-            known = self._norms > 0
-            cosines = np.where(known, cosines, _guess(self._keyword_scores, cosines[known].mean()))
-        cosines[self._long] = np.maximum(cosines[self._long], self._least_of_long)
+            cosines = np.where(self._known, cosines, _guess(self._keyword_scores, cosines[self._known].mean()))
+        if len(self._long):
+            cosines[self._long] = np.maximum(cosines[self._long], self._least_of_long)
         self.cosines = cosines
 
-    def distinctive(self, positions: Array) -> Array:
-        """Similarity without what these memories share, such as a name that they all mention."""
-        guess = _DISTINCTIVE_PART * self.cosines[positions]
+    def distinctive(self, positions: Array, vectors: Array, leaders: Array) -> Array:
+        """Similarity without what the leaders among these memories share, such as a name that they all mention."""
         if self._query is None:
-            return guess
-        norms, scale = self._norms[positions], self._scales[positions]
-        vectors = self._visible.at("vector", positions).astype(np.float32)
-        common = np.einsum("i,ij->j", scale, vectors) / np.float32(np.count_nonzero(norms) + _SHRINKAGE)
+            return _DISTINCTIVE_PART * self.cosines[positions]
+        scales = self._scales[positions]
+        shares = scales[leaders]
+        common = np.einsum("i,ij->j", shares, vectors.take(leaders, axis=0).astype(np.float32))
+        common /= np.count_nonzero(shares) + _SHRINKAGE
         direction = self._query - common
-        direction /= np.sqrt((direction * direction).sum()) or 1
-        centred = np.einsum("ij,j->i", vectors, direction) * scale - (common * direction).sum()
-        return np.where(norms > 0, centred, guess)
+        direction = np.rint(direction * (127 / (abs(direction).max() or 1)))
+        length = math.sqrt(np.vecdot(direction, direction)) or 1
+        centred = (_products(vectors, direction.astype(np.int8)) * scales - (common * direction).sum()) / length
+        if self.compared < self._visible.size:
+            return np.where(scales > 0, centred, _DISTINCTIVE_PART * self.cosines[positions])
+        return centred
+
+
+def _products(vectors: Array, query: Array) -> Array:
+    """Products of integers are exact, and unlike BLAS this starts no threads."""
+    return np.asarray(simsimd.dot(vectors, query)).reshape(-1)
 
 
 def _guess(keyword_scores: Array, mean_cosine: float) -> Array:

@@ -19,23 +19,31 @@ def contenders(scores: Array, count: int) -> Array:
     """The positions of the highest scores, and of all that equal the last of them."""
     if not 0 < count < len(scores):
         return np.arange(len(scores))
-    return np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    parted = scores.copy()
+    parted.partition(-count)
+    return (scores >= parted[-count]).nonzero()[0]
+
+
+def around(visible: Visible, positions: Array) -> Array:
+    """Five rows: the positions from two before to two after each, or -1 where its run has none."""
+    near = positions + _STEPS
+    runs = visible.table["run"].take(visible.rows.take(near, mode="clip"))
+    is_neighbour = (runs == runs[2]) & (near >= 0) & (near < visible.size) & (runs[2] != NO_RUN)
+    is_neighbour[2] = True
+    return np.where(is_neighbour, near, -1)
 
 
 class Pool:
     """A candidate's *slot* is its place in the pool, by run and then id."""
 
-    def __init__(self, visible: Visible, seeds: Array, with_neighbours: Array) -> None:
-        self._visible = visible
-        chosen = np.zeros(visible.size + 1, bool)  # The last entry stands for "no neighbour".
-        chosen[seeds] = chosen[self._around(with_neighbours)] = True
-        self.positions = chosen[:-1].nonzero()[0]
+    def __init__(self, visible: Visible, positions: Array) -> None:
+        self._visible, self.positions = visible, positions
         self.size = len(self.positions)
-        self.slot_of = np.full(visible.size + 1, -1, np.int32)
+        self.slot_of = np.full(visible.size + 1, -1, np.int32)  # The last entry stands for "no neighbour".
         self.slot_of[self.positions] = np.arange(self.size)
         self._rows = visible.rows[self.positions]
-        self._near = self._around(self.positions)
-        self._near_slots = self.slot_of[self._near].astype(np.intp)
+        self.near = around(visible, self.positions)
+        self._near_slots = self.slot_of[self.near].astype(np.intp)
         runs = self["run"]
         opens = runs == NO_RUN
         opens[1:] |= runs[1:] != runs[:-1]
@@ -43,7 +51,7 @@ class Pool:
         self._run_starts, self._run_of = opens.nonzero()[0], opens.cumsum() - 1
 
     def __getitem__(self, column: str) -> Array:
-        return self._visible.table[column].take(self._rows)
+        return self._visible.table[column].take(self._rows, axis=0)
 
     def neighbours(self, values: Array) -> Array:
         """The values from two before to two after each slot, as five rows. 0 where there is none."""
@@ -55,22 +63,16 @@ class Pool:
         return best
 
     def opens_run(self) -> Mask:
-        opens: Mask = self._near[1] < 0
+        opens: Mask = self.near[1] < 0
         return opens
 
     def is_turn(self) -> Mask:
         """Whether each is a turn of a conversation: in its run, speakers come back after one another."""
-        speakers = self._visible.at("speaker", self._near) * (self._near >= 0)
+        speaks: Mask = self["speaker"] != 0
+        if not speaks.any():
+            return speaks
+        speakers = self._visible.at("speaker", self.near) * (self.near >= 0)
         earlier, before, own, after, later = speakers
         alternates = ((earlier == own) & (before != own)) | ((later == own) & (after != own))
         alternates |= (before == after) & (before != 0) & (before != own)
-        speaks: Mask = own != 0
         return self.best_in_run(alternates & speaks) & speaks
-
-    def _around(self, positions: Array) -> Array:
-        near = positions + _STEPS
-        inside = np.minimum(np.maximum(near, 0), self._visible.size - 1)
-        runs = self._visible.at("run", inside)
-        is_neighbour = (near == inside) & (runs == runs[2]) & (runs != NO_RUN)
-        is_neighbour[2] = True
-        return np.where(is_neighbour, near, -1)

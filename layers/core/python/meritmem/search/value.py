@@ -11,6 +11,7 @@ from meritmem.domain.learning import DEFAULT_UTILITY_WEIGHT
 from meritmem.search.arrays import Array
 from meritmem.search.experience_history import History
 from meritmem.search.hit import Hit
+from meritmem.search.ranked import Ranked, why_of
 from meritmem.search.value_calibration import as_signals
 from meritmem.search.value_evidence import Evidence
 from meritmem.search.value_fit import Fit
@@ -44,23 +45,23 @@ UNTRIED_TWIN, UNTRIED_AT_LEAST = 0.85, 0.5
 """The success rate expected of a twin never tried: a share of the usual one, and its least."""
 
 
-def reordered(precedents: Precedents, hits: list[Hit], vectors: Array | None, weight: float, count: int) -> list[Hit]:
-    """The best `count` of the hits, once what was learned is added to their scores."""
-    if not hits:
+def reordered(precedents: Precedents, candidates: Ranked, weight: float, count: int) -> list[Hit]:
+    """The best `count` of the candidates, once what was learned is added to their scores."""
+    if not candidates.ids:
         return []
-    evidence = Evidence(precedents, [hit.memory_id for hit in hits])
+    evidence = Evidence(precedents, candidates.ids)
     familiar = float(_ramp(precedents.nearest, FAMILIAR))
-    fit = Fit(precedents, evidence, hits, vectors, familiar)
+    fit = Fit(precedents, evidence, candidates, familiar)
     parts = _learned_parts(precedents.history, evidence, fit, familiar, weight)
     added = np.array([*parts.values()]).T
     scores = (fit.relevance + added.sum(axis=1)).round(6)
-    best, moved = np.argsort(-scores, kind="stable")[:count], []
+    best = (-scores).argsort(kind="stable")[:count]
+    relevance, reasons = fit.relevance[best], [*candidates.reasons, *parts]
     # Picks for a repeated query, or between twins, say nothing of what the signals are worth for a new one.
-    signals = as_signals(fit.relevance[best], fit.signals[:, best], (parts["betterTwin"][best] == 0) & (familiar < 0.5))
-    for at, own in zip(best.tolist(), signals, strict=True):
-        hit, why = hits[at], {name: part for name, part in zip(parts, added[at].tolist(), strict=True) if part}
-        moved.append(Hit(hit.memory_id, float(scores[at]), hit.relevance, hit.why | why, own))
-    return moved
+    signals = as_signals(relevance, fit.signals[:, best], (parts["betterTwin"][best] == 0) & (familiar < 0.5))
+    whys = [why_of(reasons, row) for row in np.concatenate((candidates.parts[best], added[best]), axis=1).tolist()]
+    ids = map(candidates.ids.__getitem__, best.tolist())
+    return [*map(Hit, ids, scores[best].tolist(), relevance.tolist(), whys, signals)]
 
 
 def _learned_parts(history: History, evidence: Evidence, fit: Fit, familiar: float, weight: float) -> dict[str, Array]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from meritmem.search.arrays import Array
-from meritmem.search.hit import Hit
+from meritmem.search.ranked import Ranked
 from meritmem.search.value_evidence import Evidence
 from meritmem.search.value_precedents import Precedents
 from meritmem.search.value_space import directions
@@ -19,10 +19,8 @@ TOLD_APART = 0.15
 
 
 class Fit:
-    def __init__(
-        self, precedents: Precedents, evidence: Evidence, hits: list[Hit], vectors: Array | None, familiar: float
-    ) -> None:
-        self.relevance = np.array([hit.relevance for hit in hits])
+    def __init__(self, precedents: Precedents, evidence: Evidence, candidates: Ranked, familiar: float) -> None:
+        self.relevance, vectors = candidates.relevance, candidates.vectors
         texts = directions(vectors) if vectors is not None and vectors.size else None
         self.twins = _twins(texts, self.relevance, evidence)
         self.votes = np.maximum(self.twins @ evidence.votes, 0)
@@ -31,11 +29,11 @@ class Fit:
         text_votes = (1 - familiar) * _text_votes(self.relevance)
         self.support = np.log1p(self.votes / (VOTE_FLOOR + text_votes))
         self.text_support = np.log1p(text_votes / VOTE_FLOOR)
-        self.drift = np.zeros(len(hits))
+        self.drift = np.zeros(len(self.relevance))
         """How much nearer to the query a memory comes when it is moved toward the queries that it served."""
-        self.text = np.zeros((3, len(hits)))
+        self.text = np.zeros((3, len(self.relevance)))
         """Its keywords; its meaning, for as long as it is little known; and how far its text undersells it."""
-        self.text[0] = [hit.why.get("keywords", 0) for hit in hits]
+        self.text[0] = candidates.part("keywords")
         if texts is not None and len(precedents.query) == texts.shape[1]:
             self._compare(precedents, evidence, texts)
 

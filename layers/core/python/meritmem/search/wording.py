@@ -2,8 +2,6 @@
 
 from datetime import date
 
-import numpy as np
-
 from meritmem.search.dates import expressions
 from meritmem.search.keyword import Keywords
 from meritmem.search.meaning import Meaning
@@ -20,12 +18,14 @@ class Wording:
         self.keywords = keywords = Keywords(visible, words, text)
         self.identifiers, self.subjects = keywords.identifiers(), keywords.subjects()
         dates = expressions(text)
-        self.dates = date_fit(visible, text, today) if dates else np.zeros(visible.size)
+        self.dates = date_fit(visible, text, today) if dates else None
         self.date_share = keywords.share_of(dates)
         self.asks_when = asks_when(text)
         self.meaning = Meaning(visible, keywords.scores)
         self.procedures = visible["procedure"].nonzero()[0]
-        self.first_pass = 0.25 * keywords.scores + 0.1 * self.subjects + self.identifiers
+        self.first_pass = 0.25 * keywords.scores + 0.1 * self.subjects
         """What these add to a memory's cosine when the pool is chosen."""
-        if dates:
+        if self.identifiers is not None:
+            self.first_pass += self.identifiers
+        if self.dates is not None:
             self.first_pass += 0.3 * self.dates

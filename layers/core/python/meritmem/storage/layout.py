@@ -110,7 +110,7 @@ class Layout:
         return self.changes(shard) / f"{sequence:012d}"
 
     def usage(self, now: datetime) -> RowKey:
-        return RowKey("records", self.workspace_id, f"usage#{now:%Y-%m}")
+        return RowKey("records", self.workspace_id, f"usage#{now.year}-{now.month:02}")
 
     def request(self, agent_id: str, request_id: str) -> Place[WriteProgress]:
         return self.place(f"request#{digest(agent_id, request_id)}", WriteProgress)
