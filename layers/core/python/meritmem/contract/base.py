@@ -1,6 +1,7 @@
 """What all requests and replies share. A request's fields come from its path, query and body alike."""
 
-from typing import Annotated, Any, ClassVar, Generic, TypeVar
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel, to_snake
@@ -58,6 +59,15 @@ class SnakeReply(BaseModel):
     @property
     def status_code(self) -> int:
         return 200
+
+    @cached_property
+    def json_text(self) -> str:
+        return self.model_dump_json()
+
+    def serialized(self) -> Self:
+        """Itself, with `json_text` ready."""
+        _ = self.json_text
+        return self
 
 
 class Reply(SnakeReply):

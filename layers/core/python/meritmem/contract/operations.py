@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, Literal, TypeVar
 
 from meritmem.contract import (
@@ -48,6 +49,11 @@ class Operation(Generic[In, Out]):
     @property
     def name(self) -> str:
         return self.use_case.partition(".")[2]
+
+    @cached_property
+    def is_search(self) -> bool:
+        """Its use case stops short of the query's vector, and returns the rest of the work."""
+        return issubclass(self.request, searching.Retrieve | searching.AgentContext)
 
     @property
     def method(self) -> str:

@@ -65,6 +65,10 @@ class Experience:
         experience._window.restore(data, model)
         return experience
 
+    def prepare(self) -> None:
+        """Does now what the next search would have to do first."""
+        self._current()
+
     def finish(self, index: SearchIndex, begun: Begun, query: Embedding | None, weight: float, count: int) -> Found:
         """Finishes a search in value-aware order."""
         precedents = self._precedents(query, weight)

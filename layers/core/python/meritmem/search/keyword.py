@@ -69,7 +69,7 @@ class Keywords:
         return float(sum(self._squares.get(term, 0) for term in sorted(own)))
 
     def identifiers(self) -> Array | None:
-        """For each memory, 0 to 1: how much of the query lies in identifiers that it holds as spelt. None if it has none."""
+        """For each memory, 0 to 1: how much of the query lies in identifiers, if any, that it holds as spelt."""
         keys: list[int] = []
         shares: list[float] = []
         for token in filter(identifiers, self._tokens):

@@ -82,7 +82,8 @@ class Meaning:
         direction = self._query - common
         direction = np.rint(direction * (127 / (abs(direction).max() or 1)))
         length = math.sqrt(np.vecdot(direction, direction)) or 1
-        centred = (_products(vectors, direction.astype(np.int8)) * scales - (common * direction).sum()) / length
+        centred: Array = _products(vectors, direction.astype(np.int8)) * scales - (common * direction).sum()
+        centred /= length
         if self.compared < self._visible.size:
             return np.where(scales > 0, centred, _DISTINCTIVE_PART * self.cosines[positions])
         return centred

@@ -21,7 +21,8 @@ def contenders(scores: Array, count: int) -> Array:
         return np.arange(len(scores))
     parted = scores.copy()
     parted.partition(-count)
-    return (scores >= parted[-count]).nonzero()[0]
+    reaching: Mask = scores >= parted[-count]
+    return reaching.nonzero()[0]
 
 
 def around(visible: Visible, positions: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -12,9 +12,13 @@ from meritmem.contract.base import Body, Request
 from meritmem.contract.errors import ApiError, forbidden, invalid, not_found
 from meritmem.contract.operations import ERASE_WORKSPACE, Operation, Out
 from meritmem.domain.access import Key
+from meritmem.domain.memory import Embedding
 from meritmem.domain.secrets import redact
+from meritmem.meanwhile import Meanwhile
+from meritmem.search.embedder import DEFAULT_MODEL
 from meritmem.service.app import App
 from meritmem.service.call import Call, InstallCall, Trace
+from meritmem.service.embedding import embeddings
 from meritmem.storage.layout import KEYS, key_hash, layout_of
 from meritmem.storage.session import Session
 from meritmem.storage.table import NewerFormatError, StoreUnavailableError
@@ -32,27 +36,57 @@ def dispatch(
     trace: Trace,
     session: Session | None = None,
 ) -> Out:
-    """Raises `ApiError`. The fields are read only once the key has been accepted."""
+    """Raises `ApiError`. The fields are read only once the key has been accepted, in this call or its last."""
     handle = use_case(operation.use_case)
+    known: list[Any] = []
+
+    def read_request() -> Any:
+        if not known:
+            known.append(_validated(operation, read_fields()))
+        return known[0]
+
+    def run() -> Any:
+        install = _admitted(app, session or Session(app.table), operation, token, trace)
+        request = read_request()
+        if not isinstance(request, Request):
+            return handle(install, request)
+        call = _open_workspace(install, request.workspace_id)
+        if call.workspace.erasing and operation is not ERASE_WORKSPACE:
+            raise WorkspaceGoneError
+        _remember_workspace(app, token or "", call.workspace.id)
+        return handle(call, request)
+
     reply: Out
     with store_faults():
         if operation.keys == "none":
             reply = handle(app)
-            return reply
-        session = session or Session(app.table)
-        key = authenticate(app, session, token)
-        trace.ids["key_id"] = key.id
-        _authorize(key, operation)
-        request = _validated(operation, read_fields())
-        if not isinstance(request, Request):
-            reply = handle(InstallCall(app, key, session, trace), request)
-            return reply
-        call = _open_workspace(InstallCall(app, key, session, trace), request.workspace_id)
-        if call.workspace.erasing and operation is not ERASE_WORKSPACE:
-            raise WorkspaceGoneError
-        _remember_workspace(app, token or "", call.workspace.id)
-        reply = handle(call, request)
-        return reply
+        else:
+            reply = _search(app, key_hash(token or ""), read_request, run) if operation.is_search else run()
+    return reply
+
+
+def _search(app: App, hashed: str, read_request: Callable[[], Any], begin: Callable[[], Any]) -> Any:
+    """Embeds the query while the search begins, key check included, if that key's last call here was accepted.
+
+    Otherwise, and for a remote model, which costs money and sees the text, the checks come first.
+    """
+
+    def embedded() -> Embedding | None:
+        query = read_request().query
+        return embeddings(app, [query]).get(query) if query else None
+
+    if hashed not in app.last_workspaces or app.embedder.name != DEFAULT_MODEL:
+        return begin()(embedded())
+    vector = None
+    with Meanwhile(begin) as begun, suppress(ApiError):  # `begin` raises it again, unless the key is at fault.
+        vector = embedded()
+    try:
+        finish = begun.result()
+    except ApiError as error:
+        if error.status != 422:
+            app.last_workspaces.pop(hashed, None)
+        raise
+    return finish(vector)
 
 
 @contextmanager
@@ -88,12 +122,17 @@ def _remember_workspace(app: App, token: str, workspace_id: str) -> None:
     app.last_workspaces[key_hash(token)] = workspace_id
 
 
-def _authorize(key: Key, operation: Operation[Body, Any]) -> None:
+def _admitted(
+    app: App, session: Session, operation: Operation[Body, Any], token: str | None, trace: Trace
+) -> InstallCall:
+    key = authenticate(app, session, token)
+    trace.ids["key_id"] = key.id
     if operation.keys == "install" and key.workspace_id is not None:
         raise forbidden("Only the install's admin key may do this.")
     missing = [permission for permission in operation.needs if not key.may(permission)]
     if missing and not (operation.open_to_reviewers and key.reviews):
         raise forbidden(f"This key lacks the permission {' and '.join(missing)}. Use a key that has it.")
+    return InstallCall(app, key, session, trace)
 
 
 def _validated(operation: Operation[Body, Any], fields: dict[str, Any]) -> Body:

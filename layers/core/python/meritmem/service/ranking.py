@@ -1,6 +1,6 @@
 """From a query to ranked candidates, with no side effects."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from meritmem.contract.searching import Filters, MetadataRange, MetadataValue, SearchOptions
@@ -8,21 +8,11 @@ from meritmem.domain.learning import DEFAULT_UTILITY_WEIGHT
 from meritmem.domain.memory import Embedding
 from meritmem.domain.selection import MetadataTest, Selection, magnitude
 from meritmem.domain.workspace import Settings
-from meritmem.meanwhile import Meanwhile
-from meritmem.search.hit import Hit
 from meritmem.service.call import Call
-from meritmem.service.embedding import embeddings
 from meritmem.service.projections import EXPERIENCE, INDEX, TALLIES, Projection
 
 if TYPE_CHECKING:
-    from meritmem.search.index import Begun
-
-
-@dataclass(frozen=True)
-class Ranking:
-    memories: list[Hit]
-    procedures: list[Hit]
-    vector: Embedding | None
+    from meritmem.search.index import Found
 
 
 def utility_weight(settings: Settings) -> float:
@@ -30,27 +20,27 @@ def utility_weight(settings: Settings) -> float:
     return DEFAULT_UTILITY_WEIGHT if settings.utility_weight is None else settings.utility_weight
 
 
-def rank(call: Call, query: str, selection: Selection, limit: int, weight: float) -> Ranking:
+def begin_ranking(
+    call: Call, query: str, selection: Selection, limit: int, weight: float
+) -> Callable[[Embedding | None], "Found"]:
+    """Does what needs no vector, and returns the rest."""
     # The tallies are asked for here so that one read of the change log serves the whole search.
     projections: list[Projection[Any]] = [INDEX, TALLIES, EXPERIENCE] if weight else [INDEX, TALLIES]
-    if not query:
-        with call.replica(*projections) as replica:
-            found = replica[INDEX].recent(selection, limit)
-        return Ranking(found.memories, found.procedures, None)
-
-    def begin() -> "Begun":
-        with call.replica(*projections) as replica:
-            return replica[INDEX].begin(query, selection)
-
-    with Meanwhile(begin) as first_half:
-        vector = embeddings(call.app, [query]).get(query)
-    begun = first_half.result()
     with call.replica(*projections) as replica:
+        if not query:
+            newest = replica[INDEX].recent(selection, limit)
+            return lambda _: newest
+        begun = replica[INDEX].begin(query, selection)
         if weight:
-            found = replica[EXPERIENCE].finish(replica[INDEX], begun, vector, weight, limit)
-        else:
-            found = replica[INDEX].finish(begun, vector, limit)
-    return Ranking(found.memories, found.procedures, vector)
+            replica[EXPERIENCE].prepare()
+
+    def finish(vector: Embedding | None) -> "Found":
+        with call.replica(*projections) as replica:
+            if weight:
+                return replica[EXPERIENCE].finish(replica[INDEX], begun, vector, weight, limit)
+            return replica[INDEX].finish(begun, vector, limit)
+
+    return finish
 
 
 def selection_for(call: Call, options: SearchOptions) -> Selection:

@@ -6,7 +6,6 @@ from typing import Any
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
-from pydantic import BaseModel
 from pydantic_core import from_json
 
 from meritmem.contract.errors import ApiError, invalid
@@ -42,14 +41,14 @@ def json_body(event: APIGatewayProxyEventV2) -> dict[str, Any]:
     return fields
 
 
-def json_response(status: int, body: BaseModel) -> Response[str]:
+def json_response(status: int, body: str) -> Response[str]:
     headers = {
         "Cache-Control": "no-store",
         "X-Content-Type-Options": "nosniff",
         **_EXTRA_HEADERS.get(status, {}),
     }
-    return Response(status, "application/json", body.model_dump_json(), headers)
+    return Response(status, "application/json", body, headers)
 
 
 def error_response(error: ApiError) -> Response[str]:
-    return json_response(error.status, error.envelope)
+    return json_response(error.status, error.envelope.model_dump_json())

@@ -36,7 +36,7 @@ def serve(app: App, event: APIGatewayProxyEventV2, path: dict[str, str], trace: 
             message = "X-Hub-Signature-256 is missing or wrong. Give the webhook its binding's URL and secret."
             raise ApiError(401, "UNAUTHORIZED", message)
         trace.ids.update(workspace_id=binding.workspace_id, binding_id=binding.id, ci_source="github")
-        return json_response(200, Delivered(result=_deliver(app, binding, event, body, trace)))
+        return json_response(200, Delivered(result=_deliver(app, binding, event, body, trace)).json_text)
 
 
 def _binding_at(app: App, path: dict[str, str]) -> Binding | None:

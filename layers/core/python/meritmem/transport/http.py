@@ -93,7 +93,7 @@ class HttpApi:
         trace: Trace,
     ) -> Response[str]:
         reply = dispatch(self._app, operation, bearer_token(event), lambda: _fields(operation, event, path), trace)
-        return json_response(reply.status_code, reply)
+        return json_response(reply.status_code, reply.json_text)
 
     def _pass_to(
         self, mount: Mount, event: APIGatewayProxyEventV2, path: dict[str, str], trace: Trace
