@@ -67,7 +67,8 @@ class Experience:
 
     def prepare(self) -> None:
         """Does now what the next search would have to do first."""
-        self._current()
+        if (history := self._current()).relied_on:
+            history.prepare()
 
     def finish(self, index: SearchIndex, begun: Begun, query: Embedding | None, weight: float, count: int) -> Found:
         """Finishes a search in value-aware order."""

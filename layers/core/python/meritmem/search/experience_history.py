@@ -4,6 +4,8 @@ import math
 from bisect import bisect_left, insort
 from collections.abc import Sequence
 
+import numpy as np
+
 from meritmem.domain.ledger import POINTS
 from meritmem.search.arrays import Array
 from meritmem.search.experience_episodes import Episode
@@ -11,6 +13,7 @@ from meritmem.search.experience_sample import Sampled
 from meritmem.search.experience_window import CAPACITY
 from meritmem.search.value_calibration import PICKS, Worth, fitted_worth
 from meritmem.search.value_drop import latest_drop
+from meritmem.search.value_recency import Recency
 from meritmem.search.value_space import QuerySpace
 
 _MOST_SUMMARIES = 2048
@@ -28,13 +31,15 @@ class History:
         """The ranking's cache. A memory's entry is dropped when the episodes that relied on it change."""
         self._worth = Sampled(PICKS, lambda ids: fitted_worth([self.episodes[it].pick for it in ids]))
         self._drop = Sampled(CAPACITY, self._first_after_drop)
+        self._figures = np.ones((0, 3))
+        self._recency: Recency | None = None
         self._runs: dict[str, list[Episode]] = {}
         self._links = self._scored = self._points = self._squares = 0
 
     @property
     def nbytes(self) -> int:
         memories = 200 * len(self.received) + 8 * self._links + 3500 * len(self.summaries)
-        return 750 * len(self.episodes) + memories + self.space.nbytes
+        return 830 * len(self.episodes) + memories + self.space.nbytes
 
     @property
     def mean_score(self) -> float:
@@ -50,9 +55,18 @@ class History:
         return self._worth.figure
 
     @property
-    def searches_since_drop(self) -> int:
-        """Of those in `space`. All of them, if outcomes have not dropped."""
-        return len(self.space.ids) - bisect_left(self.space.ids, self._drop.figure)
+    def recency(self) -> Recency:
+        """There must be an episode in `space`."""
+        if self._recency is None:
+            since_drop = len(self.space.ids) - bisect_left(self.space.ids, self._drop.figure)
+            self._recency = Recency(self._figures, np.array(self.space.order), since_drop)
+        return self._recency
+
+    def prepare(self) -> None:
+        """Works out now what a search would otherwise have to."""
+        _ = self.worth, self.recency
+        if len(self.space.centre):
+            self.space.refresh(len(self.space.centre))
 
     def replace(self, run: str, episodes: Sequence[Episode]) -> None:
         before = {episode.id: episode for episode in self._runs.pop(run, ())}
@@ -71,6 +85,7 @@ class History:
         return "" if at is None else ids[at]
 
     def _swap(self, episode_id: str, old: Episode | None, new: Episode | None) -> None:
+        self._recency = None
         if old:
             del self.episodes[episode_id]
             _unlist(self.received, old.received, episode_id)
@@ -84,6 +99,10 @@ class History:
             self._count(new, 1)
         if new and new.relied_on:
             self.space.put(episode_id, new.query)
+            row = self.space.row_of[episode_id]
+            if row == len(self._figures):
+                self._figures = np.concatenate((self._figures, np.ones((row // 4 + 8, 3))))
+            self._figures[row] = new.time, new.score, new.certainty
         elif old and old.relied_on:
             self.space.remove(episode_id)
 

@@ -70,7 +70,7 @@ def _learned_parts(history: History, evidence: Evidence, fit: Fit, familiar: flo
     def points(log_odds: Array) -> Array:
         return np.asarray((np.rint(log_odds / grain, dtype=float) * (grain * weight * SCORE_PER_LOG_ODDS)).round(6))
 
-    worth, twins, votes = history.worth, fit.twins, fit.votes
+    worth, votes = history.worth, fit.votes
     grain = _GRAIN * worth.scale
     per_point, handful = 1 / (DEFAULT_UTILITY_WEIGHT * SCORE_PER_LOG_ODDS), 1 - float(_ramp(len(votes), CROWD))
     # However little one task says about another here, it says much about itself, and among a handful of memories.
@@ -81,11 +81,11 @@ def _learned_parts(history: History, evidence: Evidence, fit: Fit, familiar: flo
     successes, usual = _stretched_successes(history, evidence), (history.mean_score + evidence.baseline) / 2
     promise, untried = _promise(successes, evidence.trials, usual), _promise(0, 0, usual)
     sober = (successes + PRIOR_TRIALS * max(UNTRIED_TWIN * usual, UNTRIED_AT_LEAST)) / (evidence.trials + PRIOR_TRIALS)
-    best = (twins * promise).max(axis=1)
+    best = fit.best_of_twins(promise)
     works = _ramp(best, WORKS)
     # Fit earns nothing for a memory whose runs all fail. On a task that keeps coming up, being taken as the
     # first result is only habit, so it takes good outcomes to stay ahead of a rival that was never tried.
-    habit = familiar * (1 - (twins @ evidence.choices / (votes + 1e-9)).clip(0, 1))
+    habit = familiar * (1 - (fit.shared(evidence.choices) / (votes + 1e-9)).clip(0, 1))
     earned = (1 - habit) * works + habit * np.maximum(_ramp(best, PROVEN), _ramp(evidence.lifts, BEATS_OTHERS))
     # Tasks differ in how often they succeed, so in a crowd a record counts only when it is well below the usual.
     below_usual = np.minimum(np.log(best / (POOR * min(history.mean_score, USUAL_AT_MOST))), 0)
@@ -96,7 +96,7 @@ def _learned_parts(history: History, evidence: Evidence, fit: Fit, familiar: flo
         "textFit": points((1 - familiar) * per_point * (worth.text @ fit.text)),
         "trackRecord": points(record - OUTDONE_PENALTY * familiar * _shortfall(promise, evidence)),
         "betterTwin": points(
-            -TWIN_PENALTY * worth.scale * np.minimum(TWIN_SLOPE * ((twins * sober).max(axis=1) - sober), 1)
+            -TWIN_PENALTY * worth.scale * np.minimum(TWIN_SLOPE * (fit.best_of_twins(sober) - sober), 1)
         ),
     }
     # The first place goes to the best guess. Below it, well-known memories make room for untried ones.

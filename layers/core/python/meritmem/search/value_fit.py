@@ -22,48 +22,59 @@ class Fit:
     def __init__(self, precedents: Precedents, evidence: Evidence, candidates: Ranked, familiar: float) -> None:
         self.relevance, vectors = candidates.relevance, candidates.vectors
         texts = directions(vectors) if vectors is not None and vectors.size else None
-        self.twins = _twins(texts, self.relevance, evidence)
-        self.votes = np.maximum(self.twins @ evidence.votes, 0)
-        self.known = self.twins @ evidence.query_votes
+        self._twins = _twins(texts, self.relevance, evidence)
+        self.votes = np.maximum(self.shared(evidence.votes), 0)
+        queries = self.shared(evidence.queries)
+        self.known = queries[:, -1]
         """Its votes for any task."""
         text_votes = (1 - familiar) * _text_votes(self.relevance)
         self.support = np.log1p(self.votes / (VOTE_FLOOR + text_votes))
         self.text_support = np.log1p(text_votes / VOTE_FLOOR)
-        self.drift = np.zeros(len(self.relevance))
+        self.signals = np.zeros((5, len(self.relevance)))
+        """A row for each of the things whose worth a workspace learns: both supports, `drift` and `text`."""
+        self.drift = self.signals[1]
         """How much nearer to the query a memory comes when it is moved toward the queries that it served."""
-        self.text = np.zeros((3, len(self.relevance)))
+        self.text = self.signals[2:]
         """Its keywords; its meaning, for as long as it is little known; and how far its text undersells it."""
-        self.text[0] = candidates.part("keywords")
+        self.signals[0], self.text[0] = self.support + self.text_support, candidates.part("keywords")
         if texts is not None and len(precedents.query) == texts.shape[1]:
-            self._compare(precedents, evidence, texts)
+            self._compare(precedents, queries[:, :-1], texts)
 
-    @property
-    def signals(self) -> Array:
-        """A row for each of the things whose worth a workspace learns."""
-        return np.vstack((self.support + self.text_support, self.drift, self.text))
+    def shared(self, values: Array) -> Array:
+        """For each candidate, the sum over itself and its twins."""
+        return values if self._twins is None else self._twins @ values
 
-    def _compare(self, precedents: Precedents, evidence: Evidence, texts: Array) -> None:
-        space = precedents.history.space
+    def best_of_twins(self, values: Array) -> Array:
+        return values if self._twins is None else np.asarray((self._twins * values).max(axis=1))
+
+    def _compare(self, precedents: Precedents, query_sums: Array, texts: Array) -> None:
+        space, known = precedents.history.space, self.known
         texts, query = texts - space.centre, directions(directions(precedents.query) - space.centre)
-        usual_queries = self.twins @ evidence.query_sums - np.outer(self.known, space.centre)
-        own = directions(texts)
-        cosines = own @ query
-        self.drift = space.maturity * np.maximum(
-            directions(usual_queries + OWN_TEXT_VOTES * texts) @ query - cosines, 0
-        )
-        self.text[1] = cosines / (1 + self.known / HALF_KNOWN)
+        usual = query_sums - known[:, None] * space.centre
+        # All from dot products, which spares making each moved text and scaling it.
+        squares, overlaps, to_query = np.vecdot(texts, texts) + 1e-12, np.vecdot(usual, texts), texts @ query
+        moved_squares = np.vecdot(usual, usual) + 2 * OWN_TEXT_VOTES * overlaps + OWN_TEXT_VOTES**2 * squares
+        moved = (usual @ query + OWN_TEXT_VOTES * to_query) / np.sqrt(np.maximum(moved_squares, 1e-12))
+        lengths = np.sqrt(squares)
+        cosines, matched = to_query / lengths, overlaps / lengths
+        self.drift[:] = space.maturity * np.maximum(moved - cosines, 0)
+        self.text[1] = cosines / (1 + known / HALF_KNOWN)
         # A memory that serves queries far from its text will seem a poor match for the next one too.
-        matched = np.vecdot(usual_queries, own)
-        self.text[2] = (matched.sum() / (self.known.sum() + 1e-9) * self.known - matched) / (self.known + PRIOR_VOTES)
+        self.text[2] = (matched.sum() / (known.sum() + 1e-9) * known - matched) / (known + PRIOR_VOTES)
 
 
-def _twins(texts: Array | None, relevance: Array, evidence: Evidence) -> Array:
-    """1 for each pair that neither the text nor the agents can tell apart. Twins fit the same tasks."""
-    twins = np.eye(len(relevance), dtype=bool)
-    if texts is not None:
-        alike = (texts @ texts.T > TWIN_COSINE) & (abs(relevance - relevance[:, None]) < TWIN_RELEVANCE_GAP)
-        twins |= alike & (evidence.preferences + evidence.preferences.T < TOLD_APART)
-    return twins.astype(np.float32)
+def _twins(texts: Array | None, relevance: Array, evidence: Evidence) -> Array | None:
+    """1 for each pair that neither the text nor the agents can tell apart, or None if there is no such pair."""
+    if texts is None:
+        return None
+    twins = texts @ texts.T > TWIN_COSINE
+    np.fill_diagonal(twins, False)
+    if not twins.any():
+        return None
+    preferences = evidence.preferences()
+    twins &= (abs(relevance - relevance[:, None]) < TWIN_RELEVANCE_GAP) & (preferences + preferences.T < TOLD_APART)
+    np.fill_diagonal(twins, True)
+    return np.asarray(twins, np.float32)
 
 
 def _text_votes(relevance: Array) -> Array:

@@ -1,18 +1,18 @@
 """The past runs whose queries are most like this one, and how much of a say each has."""
 
-from collections import Counter
+import math
 
 import numpy as np
 
 from meritmem.search.arrays import Array
+from meritmem.search.experience_episodes import CHOSEN
 from meritmem.search.experience_history import History
 
 NEIGHBOURS = 64
 SHARPNESS, EXTRA_SHARPNESS = 2.0, 6.0
 """While few queries are known, only very close ones speak for each other."""
-NOISE = 0.4
-HALF_LIFE_DAYS = 90
 NOMINATING_VOTES = 0.01
+NO_SAY = (0.0,) * 5
 
 
 class Precedents:
@@ -20,29 +20,50 @@ class Precedents:
 
     def __init__(self, history: History, query: Array) -> None:
         self.history, self.query = history, query
-        self.similarities = history.space.similarities(query)
-        self._latest = history.episodes[history.space.ids[-1]].time
-        ids, to_query, to_each_other = history.space.nearest(self.similarities, NEIGHBOURS)
-        self.episodes = [history.episodes[episode_id] for episode_id in ids]
+        space, recency = history.space, history.recency
+        self.similarities = space.similarities(query)
+        best = _highest(self.similarities.take(recency.order) - recency.tie_breaks)
+        rows = recency.order[best]
+        to_query, scores = self.similarities[rows], recency.scores[rows]
         self.nearest = float(to_query.max(initial=0))
         """The cosine of the most similar past query."""
-        figures = np.array([(it.time, it.score, it.certainty) for it in self.episodes])
-        times, self.scores, certainties = figures.reshape(-1, 3).T
-        self.likeness, noise = self._kernel(to_query), NOISE / (self.fade(times) * certainties)
-        self.voices = np.linalg.solve(self._kernel(to_each_other) + np.diag(noise), self.likeness)
+        likeness, system = self._kernel(to_query), self._kernel(space.mutual(rows)).astype(np.float64)
+        system.reshape(-1)[:: len(rows) + 1] += recency.noise[rows]
+        self.runs, self.total_score = float(likeness.sum()), float(likeness @ scores)
+        """Here and below, each run is counted by how like this query its own was."""
+        self.says: dict[str, list[float]] = {}
+        """For a memory: its votes, those won by being chosen, and its votes times the score; its runs and scores."""
+        self.preferences: list[tuple[str, str, float]] = []
+        """A memory, one that it was chosen over, and the voice of that run."""
+        voices = np.linalg.solve(system, likeness)
+        for at, voice, like in zip(best.tolist(), voices.tolist(), likeness.tolist(), strict=True):
+            episode = history.episodes[space.ids[at]]
+            for name, vote in episode.votes.items():
+                say = self.says.get(name) or self.says.setdefault(name, [*NO_SAY])
+                say[0] += voice * vote
+                say[2] += voice * vote * episode.score
+                say[3] += like
+                say[4] += like * episode.score
+                if episode.relied_on[name] is CHOSEN:
+                    say[1] += voice * vote
+                    self.preferences += [(name, other, voice) for other in episode.passed_over]
 
     def nominees(self) -> list[str]:
         """The memories that such runs have most relied on with success, best first."""
-        votes: Counter[str] = Counter()
-        for episode, voice in zip(self.episodes, (self.voices * self.scores).tolist(), strict=True):
-            for name, vote in episode.votes.items():
-                votes[name] += voice * vote
-        return [name for name, total in votes.most_common() if total >= NOMINATING_VOTES]
-
-    def fade(self, times: Array) -> Array:
-        return np.asarray(np.exp2(((times - self._latest) / (HALF_LIFE_DAYS * 86_400)).clip(-20, 0)))
+        votes = {name: say[2] for name, say in self.says.items() if say[2] >= NOMINATING_VOTES}
+        return sorted(votes, key=votes.__getitem__, reverse=True)
 
     def _kernel(self, cosines: Array) -> Array:
         """1 for the same query, 0 for an unrelated one."""
         sharpness = SHARPNESS + EXTRA_SHARPNESS * (1 - self.history.space.maturity)
-        return np.asarray(np.expm1(sharpness * cosines) / np.expm1(sharpness))
+        return np.asarray(np.expm1(sharpness * cosines) / math.expm1(sharpness))
+
+
+def _highest(closeness: Array) -> Array:
+    """The positions, in order, of the highest that are above zero."""
+    best = (
+        np.arange(len(closeness)) if len(closeness) <= NEIGHBOURS else closeness.argpartition(-NEIGHBOURS)[-NEIGHBOURS:]
+    )
+    best = best[closeness[best] > 0]
+    best.sort()
+    return best

@@ -39,11 +39,11 @@ class QuerySpace:
         """The mean query."""
         self.maturity = 0.0
         """Nears 1 as enough different queries are seen to tell their shared wording from their subject."""
-        self.ages: Array = np.zeros(0)
-        """For each row, how many queries came after it."""
-        self._order = array("q")
+        self.order = array("q")
+        """The row of each of `ids`."""
         self._free: list[int] = []
         self._queries: list[bytes] = []
+        self._has_changed = False
         self._fresh: set[int] = set()
         self._white: Array = np.zeros((0, 0), np.int8)
         self._whitener: Array | None = None
@@ -66,7 +66,7 @@ class QuerySpace:
         row = self.row_of[query_id] = self._free.pop()
         at = bisect_left(self.ids, query_id)
         self.ids.insert(at, query_id)
-        self._order.insert(at, row)
+        self.order.insert(at, row)
         self._queries[row] = query
         self._fresh.add(row)
         if is_milestone(query_id, _LEAST_STRIDE):
@@ -75,7 +75,7 @@ class QuerySpace:
 
     def remove(self, query_id: str) -> None:
         at, row = bisect_left(self.ids, query_id), self.row_of.pop(query_id)
-        del self.ids[at], self._order[at]
+        del self.ids[at], self.order[at]
         self._queries[row] = b""
         self._free.append(row)
         if is_milestone(query_id, _LEAST_STRIDE):
@@ -83,46 +83,42 @@ class QuerySpace:
         self._touch(query_id)
 
     def similarities(self, query: Array) -> Array:
-        """For each row, its cosine with the query. Call this first: it brings the space up to date."""
-        self.ages = np.zeros(len(self._queries))
-        self.ages[np.array(self._order)] = np.arange(len(self.ids))[::-1]
+        """For each row, its cosine with the query."""
         if not len(query):
             return np.zeros(len(self._queries))
-        self._refresh(len(query))
+        self.refresh(len(query))
         products = simsimd.dot(self._white[: len(self._queries)], self._whitened(query))
         return np.asarray(products, np.float64).reshape(-1) / _LENGTH**2
 
-    def nearest(self, similarities: Array, count: int) -> tuple[list[str], Array, Array]:
-        """The most similar queries, and their cosines with the query and with each other. Later ones win ties."""
-        order = np.array(self._order)
-        closeness = (similarities - self.ages * 1e-10)[order]
-        best = np.argpartition(closeness, -count)[-count:] if len(order) > count else np.arange(len(order))
-        best = np.sort(best[closeness[best] > 0])
-        vectors = self._white[order[best]].astype(np.float32)
-        mutual = (vectors @ vectors.T).astype(np.float64) / _LENGTH**2
-        return [self.ids[at] for at in best.tolist()], similarities[order[best]], mutual
+    def mutual(self, rows: Array) -> Array:
+        """The cosines of these rows with each other."""
+        vectors = self._white.take(rows, axis=0).astype(np.float32)
+        return np.asarray(vectors @ vectors.T / np.float32(_LENGTH**2))
 
-    def _touch(self, query_id: str) -> None:
-        if self._fitted and self._fitted[0] <= query_id <= self._fitted[1]:
-            self._fitted = None
-
-    def _refresh(self, width: int) -> None:
+    def refresh(self, width: int) -> None:
+        if not self._has_changed and len(self.centre) == width:
+            return
         # The sample ends at a milestone, which moves seldom and is the same on every instance.
         stride = min(max(2 ** len(self.ids).bit_length() // 8, _LEAST_STRIDE), _MOST_STRIDE)
         last = next((it for it in reversed(self._milestones) if is_milestone(it, stride)), "")
         if not self._fitted or self._fitted[1] != last or len(self.centre) != width:
             end = bisect_left(self.ids, last)
             start = max(end - _SAMPLE, 0)
-            self._fit(as_matrix([*dict.fromkeys(self._queries[row] for row in self._order[start:end])], width))
+            self._fit(as_matrix([*dict.fromkeys(self._queries[row] for row in self.order[start:end])], width))
             self._fitted = self.ids[start] if start else "", last
-            self._white, self._fresh = np.zeros((0, width), np.int8), set(self._order)
+            self._white, self._fresh = np.zeros((0, width), np.int8), set(self.order)
         if len(self._white) < len(self._queries):
             room = len(self._queries) * 5 // 4 + 8 - len(self._white)
             self._white = np.pad(self._white, ((0, room), (0, 0)))
-        fresh, self._fresh = list(self._fresh), set()
+        fresh, self._fresh, self._has_changed = list(self._fresh), set(), False
         for start in range(0, len(fresh), 1024):
             rows = fresh[start : start + 1024]
             self._white[rows] = self._whitened(as_matrix([self._queries[row] for row in rows], width))
+
+    def _touch(self, query_id: str) -> None:
+        self._has_changed = True
+        if self._fitted and self._fitted[0] <= query_id <= self._fitted[1]:
+            self._fitted = None
 
     def _fit(self, sample: Array) -> None:
         sample = _whole(sample[sample.any(axis=1)]).astype(np.float64)
