@@ -4,23 +4,22 @@ It needs an environment of its own, and runs from the repository's root:
 
     uv venv PEER && uv pip install --python PEER/bin/python mem0ai==2.2.1 fastembed
     PEER/bin/python -m tests.benchmarks.mem0_peer recall DATA_FOLDER
-    PEER/bin/python -m tests.benchmarks.mem0_peer speed WORKLOAD.json STORE_FOLDER
+    PEER/bin/python -m tests.benchmarks.mem0_peer serve STORE_FOLDER
 
-A workload is `{"fill": [texts], "searches": [texts], "adds": [texts]}`, each list optional. The store
-stays in its folder, so a second run without `fill` shows the start-up with that many memories stored.
-Both commands print one JSON object. `measure` runs them from another environment.
+`recall` prints one JSON object. `serve` reads lines of `["search" or "add", [texts]]`, and answers each with the
+milliseconds of every call, timed in its own process. `measure` and `running` start them from another environment.
 """
 
 import argparse
 import json
 import os
-import resource
 import runpy
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from functools import partialmethod
 from pathlib import Path
 
@@ -36,14 +35,25 @@ MODEL_FILES = (
 )
 
 
+def _command(python, *arguments):
+    return [python, "-m", "tests.benchmarks.mem0_peer", *map(str, arguments)]
+
+
 def measure(python, *arguments):
-    """Runs a command of this module in the peer's environment. For `speed`, adds `start_up_s`."""
-    started = time.time()
-    command = [python, "-m", "tests.benchmarks.mem0_peer", *map(str, arguments)]
-    result = json.loads(subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout)
-    if "first_search_at" in result:
-        result["start_up_s"] = result.pop("first_search_at") - started
-    return result
+    return json.loads(subprocess.run(_command(python, *arguments), cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout)
+
+
+@contextmanager
+def running(python, store_folder):
+    """Gives the process's id, and a function from a call's name and texts to their times."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(_command(python, "serve", store_folder), cwd=ROOT, **pipes) as process:
+
+        def times(call, texts):
+            print(json.dumps([call, texts]), file=process.stdin, flush=True)
+            return json.loads(process.stdout.readline())
+
+        yield process.pid, times
 
 
 class Peer:
@@ -106,20 +116,13 @@ def recall(data_folder):
             texts = {peer.add(text.content): text for text in corpus.texts}
             return [[texts[name] for name in peer.search(q.text, limit)] for q in corpus.questions]
 
-    return recall_table(data_folder, answer)
+    print(json.dumps(recall_table(data_folder, answer)))
 
 
-def speed(workload_file, store_folder):
-    workload = json.loads(Path(workload_file).read_bytes())
+def serve(store_folder):
     peer = Peer(store_folder)
-    peer.search("the first search")
-    return {
-        "first_search_at": time.time(),
-        "fill_s": sum(_milliseconds(peer.add, workload.get("fill", []))) / 1000,
-        "search_ms": _milliseconds(peer.search, workload.get("searches", [])),
-        "add_ms": _milliseconds(peer.add, workload.get("adds", [])),
-        "peak_mib": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
-    }
+    for call, texts in map(json.loads, sys.stdin):
+        print(json.dumps(_milliseconds(getattr(peer, call), texts)), flush=True)
 
 
 def _milliseconds(call, texts):
@@ -132,9 +135,9 @@ def _milliseconds(call, texts):
 
 
 if __name__ == "__main__":
-    commands = {"recall": recall, "speed": speed}
+    commands = {"recall": recall, "serve": serve}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("command", choices=commands)
-    parser.add_argument("paths", nargs="+")
+    parser.add_argument("folder")
     options = parser.parse_args()
-    print(json.dumps(commands[options.command](*options.paths)))
+    commands[options.command](options.folder)

@@ -1,12 +1,12 @@
 """The time of every operation over HTTP on the local server, at several sizes, with mem0 beside it."""
 
 import argparse
-import json
 import os
 import shutil
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import fmean, median
 
@@ -16,8 +16,10 @@ from tests.benchmarks.workload import Timed, Workload, embedding_times, memory_m
 from tests.support.server import Server
 
 SEARCHES = 300
-TURN = 50
-"""The floor and the search take turns of this many queries, so that both meet the same load on the machine."""
+TURN, PEER_TURN, WRITE_TURNS = 50, 20, 3
+"""The floor, meritmem and mem0 take turns, so that all meet the same load on the machine."""
+SETTLE_SECONDS = 3
+"""For the jobs that earlier writes left, which would slow mem0's turn."""
 BURST = 700
 """Writes with no pause: enough to meet the jobs that store their vectors."""
 ROOM = 2000
@@ -45,60 +47,77 @@ def copied(store):
         yield copy
 
 
-def measure(data, workload):
-    figures = {}
+def measure(data, workload, start_peer):
+    """meritmem's figures, and the peer's. With no peer, those are empty."""
     started = time.perf_counter()
-    with Server(data) as server:
+    with Server(data) as server, ExitStack() as stack:
         server.admin.search("the first search")
-        figures["process start to first search"] = (time.perf_counter() - started) * 1000
+        figures = {"process start to first search": (time.perf_counter() - started) * 1000}
+        peer = stack.enter_context(start_peer())
         agent, admin = Timed(server, server.admin.agent("benchmark")), Timed(server, server.admin)
         agent.each(lambda api, query: api.search(query), workload.queries(0, 30))
-        figures |= the_loop(agent, admin, workload)
+        figures |= the_searches(agent, admin, workload, peer)
+        figures |= the_writes(agent, workload, peer)
         figures["peak memory, MiB"] = memory_mib(server.process.pid)
         figures |= the_rest(agent, admin, workload)
-    return figures
+        return figures, peer.figures()
 
 
-def the_loop(agent, admin, workload):
+def the_searches(agent, admin, workload, peer):
     def used_first(api, search):
         ids = [entry["id"] for entry in search["entries"]]
         return api.feedback(search, usedEntryIds=ids[:1], ignoredEntryIds=ids[1:])
 
+    def in_turns(first, rival):
+        floor, searches, searching = [], [], []
+        for start in range(first, first + SEARCHES, TURN):
+            queries = workload.queries(start, TURN)
+            floor += embedding_times(embedder, queries)
+            replies, times = agent.each(lambda api, query: api.search(query), queries)
+            searches, searching = searches + replies, searching + times
+            rival.take_turn("search", queries[:PEER_TURN])
+        return median(floor), searches, searching
+
+    embedder = OnnxEmbedder()
+    floor, searches, searching = in_turns(30, peer)
+    _, feedback = agent.each(used_first, searches)
+    _, outcome = agent.each(lambda api, search: api.outcome(search, buildSuccess=True), searches)
+    admin.api.configure(retrieval={"valueAware": {"enabled": True}})
+    value_floor, _, value_aware = in_turns(800, NoPeer())
+    admin.api.configure(retrieval={"valueAware": {"enabled": False}})
+    return {
+        "floor: one query embedding": floor,
+        "search": median(searching),
+        "search, in floors": median(searching) / floor,
+        "search p95": p95(searching),
+        "search, value-aware": median(value_aware),
+        "search, value-aware, in floors": median(value_aware) / value_floor,
+        "feedback": median(feedback),
+        "outcome": median(outcome),
+    }
+
+
+def the_writes(agent, workload, peer):
     def write_then_search(api, pair):
         return api.write(pair[0]), api.search(pair[1])
 
-    embedder, floor, searches, searching = OnnxEmbedder(), [], [], []
-    for start in range(30, 30 + SEARCHES, TURN):
-        queries = workload.queries(start, TURN)
-        floor += embedding_times(embedder, queries)
-        replies, times = agent.each(lambda api, query: api.search(query), queries)
-        searches, searching = searches + replies, searching + times
-    _, feedback = agent.each(used_first, searches)
-    _, outcome = agent.each(lambda api, search: api.outcome(search, buildSuccess=True), searches)
-    facts = workload.new_facts(100)
-    write_floor = embedding_times(embedder, facts)
-    _, writing = agent.each(lambda api, fact: api.write(fact), facts)
     pairs = zip(workload.new_facts(SEARCHES), workload.queries(400, SEARCHES), strict=True)
     _, mixed = agent.each(write_then_search, pairs)
-    admin.api.configure(retrieval={"valueAware": {"enabled": True}})
-    _, value_aware = agent.each(lambda api, query: api.search(query), workload.queries(800, SEARCHES))
+    writing = []
+    for _ in range(WRITE_TURNS):
+        facts = workload.new_facts(100)
+        time.sleep(SETTLE_SECONDS)
+        peer.take_turn("add", facts)
+        writing += agent.each(lambda api, fact: api.write(fact), facts)[1]
     _, burst = agent.each(lambda api, fact: api.write(fact), workload.new_facts(BURST))
     return {
-        "floor: one query embedding": median(floor),
-        "search": median(searching),
-        "search, in floors": median(searching) / median(floor),
-        "search p95": p95(searching),
         "search after each write": median(mixed[1::2]),
         "search after each write, p95": p95(mixed[1::2]),
-        "search, value-aware": median(value_aware),
-        "one fact's embedding": median(write_floor),
         "write one fact": median(writing),
         "write one fact, between searches": median(mixed[::2]),
         f"write one fact, {BURST} in a row": median(burst),
         f"write one fact, {BURST} in a row, mean": fmean(burst),
         f"write one fact, {BURST} in a row, p95": p95(burst),
-        "feedback": median(feedback),
-        "outcome": median(outcome),
     }
 
 
@@ -122,24 +141,47 @@ def the_rest(agent, admin, workload):
     }
 
 
-def measure_mem0(python, folder, workload, size):
-    def run(store, **lists):
-        (folder / "workload.json").write_text(json.dumps(lists))
-        return mem0_peer.measure(python, "speed", folder / "workload.json", store)
+class NoPeer:
+    def take_turn(self, call, texts):
+        pass
 
+    def figures(self):
+        return {}
+
+
+class Mem0:
+    def __init__(self, started, pid, times):
+        self._pid, self._times, self._taken = pid, times, {"search": [], "add": []}
+        times("search", ["the first search"])
+        self._start_up = (time.perf_counter() - started) * 1000
+
+    def take_turn(self, call, texts):
+        self._taken[call] += self._times(call, texts)
+
+    def figures(self):
+        return {
+            "process start to first search": self._start_up,
+            "search": median(self._taken["search"]),
+            "search p95": p95(self._taken["search"]),
+            "write one fact": median(self._taken["add"]),
+            "peak memory, MiB": memory_mib(self._pid),
+        }
+
+
+@contextmanager
+def peer_of_size(python, folder, workload, size):
+    if not python or size > 10_000:
+        yield NoPeer()
+        return
     store = folder / f"mem0-{size}"
     if not store.exists():
-        run(folder / "mem0-filling", fill=workload.memories(size))
+        with mem0_peer.running(python, folder / "mem0-filling") as (_, times):
+            times("add", workload.memories(size))
         (folder / "mem0-filling").rename(store)
     with copied(store) as copy:
-        result = run(copy, searches=workload.queries(30, 60), adds=workload.new_facts(100))
-    return {
-        "process start to first search": result["start_up_s"] * 1000,
-        "search": median(result["search_ms"]),
-        "search p95": p95(result["search_ms"]),
-        "write one fact": median(result["add_ms"]),
-        "peak memory, MiB": result["peak_mib"],
-    }
+        started = time.perf_counter()
+        with mem0_peer.running(python, copy) as process:
+            yield Mem0(started, *process)
 
 
 def print_table(columns):
@@ -176,10 +218,11 @@ if __name__ == "__main__":
     options.stores.mkdir(parents=True, exist_ok=True)
     workload, results = Workload(options.data_folder), {}
     for size in options.sizes:
+        start_peer = partial(peer_of_size, options.mem0, options.stores.resolve(), workload, size)
         with copied(filled(options.stores, workload, size)) as copy:
-            results["meritmem", size] = measure(copy, workload)
-        if options.mem0 and size <= 10_000:
-            results["mem0", size] = measure_mem0(options.mem0, options.stores.resolve(), workload, size)
+            results["meritmem", size], peers = measure(copy, workload, start_peer)
+        if peers:
+            results["mem0", size] = peers
     print_table(results)
     if options.plot:
         plot(results, options.plot)
