@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -16,7 +17,11 @@ class InterruptedEmbedder(CachingEmbedder):
 
     interruption = None
 
+    def __init__(self):
+        self.seen = []
+
     def embed(self, texts):
+        self.seen += texts
         about_to_wait()
         interruption, self.interruption = self.interruption, None
         if interruption:
@@ -67,3 +72,37 @@ def test_a_search_does_not_wait_for_a_helper_that_another_call_has(admin):
     finally:
         release.set()
     assert held.result()
+
+
+def try_search(api, query, **fields):
+    return api.call("POST", "/v1/retrieve", {"query": query, **fields}).status
+
+
+def test_a_key_that_was_never_accepted_makes_the_model_do_nothing(install, admin):
+    assert try_search(replace(admin, key="made-up"), "logs") == 401
+    assert install.app.embedder.seen == []
+
+
+@pytest.mark.parametrize("fields", [{}, {"limit": 0}])
+def test_a_key_revoked_since_its_last_search_is_refused_and_costs_one_embedding_at_most(install, admin, alice, fields):
+    alice.search("first")
+    admin.ok("DELETE", f"keys/{alice.key_id}")
+    assert [try_search(alice, "second", **fields), try_search(alice, "third")] == [401, 401]
+    assert "third" not in install.app.embedder.seen
+    assert len(admin.all("runs")) == 1
+
+
+def test_a_known_key_is_told_of_a_bad_field_and_can_go_on(alice):
+    assert [try_search(alice, "logs", limit=limit) for limit in (1, 0, 1, 1)] == [200, 422, 200, 200]
+
+
+def test_a_remote_model_sees_no_query_of_a_refused_search(store):
+    remote = InterruptedEmbedder()
+    remote.name = "remote"
+    admin = Install(*store, embedder=remote).admin
+    revoked, over_quota = admin.agent("ann"), admin.agent("bob")
+    admin.configure(quota={"monthlyOperations": 2})
+    assert [try_search(revoked, "allowed"), try_search(over_quota, "allowed")] == [200, 200]
+    admin.ok("DELETE", f"keys/{revoked.key_id}")
+    assert [try_search(revoked, "refused"), try_search(over_quota, "refused")] == [401, 429]
+    assert set(remote.seen) == {"allowed"}

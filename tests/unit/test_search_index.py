@@ -118,6 +118,7 @@ def test_recent_lists_exactly_what_the_selection_admits_trusted_then_newest(seed
         assert ids(found.procedures) == [m.id for m in admitted if m.kind == "procedure"][:3]
 
 
+@pytest.mark.usefixtures("either_size")
 @pytest.mark.parametrize("size", [2, 6, 20, 400])
 def test_hidden_memories_change_no_result_score_or_reason(size):
     rng = random.Random(size)
@@ -133,6 +134,7 @@ def test_hidden_memories_change_no_result_score_or_reason(size):
     assert hits > 20
 
 
+@pytest.mark.usefixtures("either_size")
 @pytest.mark.parametrize("seed", range(2))
 def test_results_depend_on_what_is_held_and_not_on_how_it_arrived(seed):
     rng = random.Random(seed)
@@ -154,6 +156,7 @@ def test_results_depend_on_what_is_held_and_not_on_how_it_arrived(seed):
         assert [other.search(*search) for search in searches] == warm
 
 
+@pytest.mark.usefixtures("either_size")
 def test_relevance_is_ordered_within_0_and_1_and_is_the_sum_of_its_reasons():
     rng = random.Random(0)
     index = index_of([random_memory(rng, number) for number in range(300)])

@@ -9,6 +9,7 @@ from meritmem.domain.selection import Selection
 from meritmem.search.index import SearchIndex
 from meritmem.search.onnx_embedder import OnnxEmbedder
 
+pytestmark = pytest.mark.usefixtures("either_size")
 NOW = datetime(2025, 6, 15, tzinfo=UTC)
 EMBEDDER = OnnxEmbedder()
 PARAPHRASES = {

@@ -37,7 +37,7 @@ class App:
     owed_vectors: OwedVectors = field(init=False)
     replicas: Replicas = field(init=False)
     last_workspaces: dict[str, str] = field(init=False, default_factory=dict)
-    """By key hash. Only a guess, which lets a key and its workspace be read in one round trip."""
+    """By the hash of each key accepted lately. Only a guess, which lets both be read in one round trip."""
 
     def __post_init__(self) -> None:
         self.owed_vectors = OwedVectors(self.embedder)

@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -12,13 +12,9 @@ from meritmem.contract.base import Body, Request
 from meritmem.contract.errors import ApiError, forbidden, invalid, not_found
 from meritmem.contract.operations import ERASE_WORKSPACE, Operation, Out
 from meritmem.domain.access import Key
-from meritmem.domain.memory import Embedding
 from meritmem.domain.secrets import redact
-from meritmem.meanwhile import Meanwhile
-from meritmem.search.embedder import DEFAULT_MODEL
 from meritmem.service.app import App
 from meritmem.service.call import Call, InstallCall, Trace
-from meritmem.service.embedding import embeddings
 from meritmem.storage.layout import KEYS, key_hash, layout_of
 from meritmem.storage.session import Session
 from meritmem.storage.table import NewerFormatError, StoreUnavailableError
@@ -38,17 +34,16 @@ def dispatch(
 ) -> Out:
     """Raises `ApiError`. The fields are read only once the key has been accepted, in this call or its last."""
     handle = use_case(operation.use_case)
-    known: list[Any] = []
+    request: Any = None
 
     def read_request() -> Any:
-        if not known:
-            known.append(_validated(operation, read_fields()))
-        return known[0]
+        nonlocal request
+        request = request or _validated(operation, read_fields())
+        return request
 
     def run() -> Any:
         install = _admitted(app, session or Session(app.table), operation, token, trace)
-        request = read_request()
-        if not isinstance(request, Request):
+        if not isinstance(read_request(), Request):
             return handle(install, request)
         call = _open_workspace(install, request.workspace_id)
         if call.workspace.erasing and operation is not ERASE_WORKSPACE:
@@ -60,33 +55,11 @@ def dispatch(
     with store_faults():
         if operation.keys == "none":
             reply = handle(app)
+        elif operation.is_search:
+            reply = use_case("query_vector.searched")(app, key_hash(token or ""), lambda: read_request().query, run)
         else:
-            reply = _search(app, key_hash(token or ""), read_request, run) if operation.is_search else run()
+            reply = run()
     return reply
-
-
-def _search(app: App, hashed: str, read_request: Callable[[], Any], begin: Callable[[], Any]) -> Any:
-    """Embeds the query while the search begins, key check included, if that key's last call here was accepted.
-
-    Otherwise, and for a remote model, which costs money and sees the text, the checks come first.
-    """
-
-    def embedded() -> Embedding | None:
-        query = read_request().query
-        return embeddings(app, [query]).get(query) if query else None
-
-    if hashed not in app.last_workspaces or app.embedder.name != DEFAULT_MODEL:
-        return begin()(embedded())
-    vector = None
-    with Meanwhile(begin) as begun, suppress(ApiError):  # `begin` raises it again, unless the key is at fault.
-        vector = embedded()
-    try:
-        finish = begun.result()
-    except ApiError as error:
-        if error.status != 422:
-            app.last_workspaces.pop(hashed, None)
-        raise
-    return finish(vector)
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """A search: rank, check each hit against the store, fit the budget, and store the receipt."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -15,6 +15,7 @@ from meritmem.meanwhile import Meanwhile
 from meritmem.search.context import context_of, fitting
 from meritmem.search.hit import Hit
 from meritmem.service.call import Call
+from meritmem.service.query_vector import Rest
 from meritmem.service.ranking import begin_ranking, selection_for, utility_weight
 from meritmem.service.runs import open_run, save_run
 from meritmem.service.views import memory_fields, procedure_fields
@@ -23,8 +24,6 @@ from meritmem.storage.records import Link
 from meritmem.storage.session import Session
 
 Answer = TypeVar("Answer", bound=SnakeReply)
-Rest = Callable[[Embedding | None], Answer]
-"""What is left of a search once the query's vector is there. `dispatch` embeds the query."""
 
 
 @dataclass(slots=True)
