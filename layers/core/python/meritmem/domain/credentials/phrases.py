@@ -1,13 +1,14 @@
 """Passwords of plain words, and passwords with spaces, where no quotes show the end."""
 
 from meritmem.domain.credentials import values
-from meritmem.domain.credentials.words import CONNECTIVES, FUNCTION_WORDS
+from meritmem.domain.credentials.words import CONNECTIVES, FUNCTION_WORDS, LABELS, MODIFIERS
 from meritmem.domain.patterns import UNSPACED, Lazy, either
 
 # Not an option, a comment, a bracket or another setting.
 _WORD = rf""" (?![-#(\[|<>/]|&&)(?:[^\s.,;:=)"`。、{UNSPACED}]++|[.,](?=\w))++(?![:=])"""
 _TO_END_OF_CLAUSE = Lazy(rf"(?:{_WORD})*+")
 _TO_CONNECTIVE = Lazy(rf"(?:(?! {either(CONNECTIVES)}\s){_WORD})*+")
+_NEXT_CLAUSE = (" and ", " but ", " so ", " for ")
 _MOST_CHARACTERS = 300
 
 
@@ -35,7 +36,8 @@ def is_spoken_password(text: str, first: str, end: int, *, is_phrase: bool) -> b
     words = [first, *text[end:last].split()]
     if is_phrase and _is_phrase(words, [first, *text[end : end_of_password(text, end, is_phrase=True)].split()]):
         return True
-    ends_clause = not text[last : last + 2].partition("\n")[0].strip().isalpha()
+    goes_on = text[last : last + 2].partition("\n")[0].strip().isalpha()
+    ends_clause = not goes_on or text.startswith(_NEXT_CLAUSE, last)
     if len(words) == 1:
         parts = first.split("-")
         return ends_clause and (values.is_passphrase(parts) if len(parts) > 2 else values.is_telling_word(first))
@@ -43,4 +45,7 @@ def is_spoken_password(text: str, first: str, end: int, *, is_phrase: bool) -> b
     numbered = len(words) <= 3 and values.has_digit(words[-1]) and all(map(values.is_telling_word, words[:-1]))
     if numbered and values.is_literal(words[-1]):
         return True
+    if len(words) == 2:
+        is_pair = all(word.isalpha() and values.is_telling_word(word) and word.lower() not in LABELS for word in words)
+        return ends_clause and is_pair and first.lower() not in MODIFIERS
     return (ends_clause or len(words) > 3) and values.is_passphrase(words)

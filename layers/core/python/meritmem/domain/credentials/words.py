@@ -109,3 +109,9 @@ QUALITIES = terms("""
     ours longer shorter stronger weaker flag option argument parameter switch takes accepts sets expects
     prompts pflicht pflichtfeld geheim obligatoire obligatorio obrigatória
 """)
+MODIFIERS = terms("""
+    almost pretty rather quite often super much most somewhat still just even well half like near someone somebody
+    something anyone anything nobody nothing everyone another other many several four five seven eight nine eleven
+    twelve sixteen twenty thirty environment config server system team company customer admin
+""")
+"""The first of two words that describe a password, as in "rather tricky" and "environment variable"."""
