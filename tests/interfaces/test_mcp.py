@@ -169,6 +169,9 @@ def test_a_fault_is_a_503_and_a_crash_keeps_its_message_out_of_the_log(local_ins
     crashed = rpc(local_install.admin, "tools/call", {"name": "writeback", "arguments": {"decisions": [FACT]}})
     assert crashed.error == (500, "INTERNAL_ERROR")
     assert "migrate" not in crashed.text + "".join(capfd.readouterr()) + caplog.text
+    monkeypatch.setattr(local_install.app.table, "transact", fail_with(StoreUnavailableError("Busy.")))
+    busy = rpc(local_install.admin, "tools/call", {"name": "writeback", "arguments": {"decisions": [FACT]}})
+    assert busy.error == (503, "STORE_UNAVAILABLE")
     monkeypatch.setattr(local_install.app.table, "get", fail_with(StoreUnavailableError("Busy.")))
     assert rpc(local_install.admin, "tools/list").error == (503, "STORE_UNAVAILABLE")
 

@@ -35,7 +35,7 @@ def serve(app: App, event: APIGatewayProxyEventV2, path: dict[str, str], trace: 
     with store_faults():
         key = authenticate(app, session, token)
     trace.ids["key_id"] = key.id
-    crashes: list[Exception] = []
+    faults: list[Exception] = []
 
     async def perform(operation: Operation[Body, SnakeReply], fields: dict[str, Any]) -> SnakeReply:
         trace.ids["tool"] = operation.mcp_tool or ""
@@ -46,16 +46,18 @@ def serve(app: App, event: APIGatewayProxyEventV2, path: dict[str, str], trace: 
             return dispatch(app, operation, token, lambda: fields, trace, session)
         except ApiError as error:
             trace.ids["error_code"] = error.code
+            if error.status >= 500:  # As an HTTP status, which is what alarms and retries go by.
+                faults.append(error)
             raise
         except Exception as error:
             # Kept from the SDK, which would log the message, and that might quote a memory.
-            crashes.append(error)
+            faults.append(error)
             raise ApiError(500, "INTERNAL_ERROR", "The service failed.") from None
 
     body = body_bytes(event).removeprefix(codecs.BOM_UTF8)
     response = asyncio.run(_exchange(mcp_server(perform), event.headers, body))
-    if crashes:
-        raise crashes[0]
+    if faults:
+        raise faults[0]
     return response
 
 
