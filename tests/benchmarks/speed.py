@@ -22,7 +22,7 @@ SETTLE_SECONDS = 3
 """For the jobs that earlier writes left, which would slow mem0's turn."""
 BURST = 700
 """Writes with no pause: enough to meet the jobs that store their vectors."""
-ROOM = 2000
+ROOM = 2500
 """Left free of the 100,000 that a workspace may hold, for the writes that are timed."""
 CONSOLE_PATHS = ("stats", "impact", "memories", "review", "runs", "procedures", "keys")
 
