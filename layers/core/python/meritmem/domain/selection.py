@@ -86,5 +86,5 @@ class Selection:
             and self.tags.issubset(memory.tags)
             and (self.after is None or memory.time >= self.after)
             and (self.before is None or memory.time < self.before)
-            and all(test.passes(memory.metadata.get(name)) for name, test in self.metadata.items())
+            and (not self.metadata or all(it.passes(memory.metadata.get(name)) for name, it in self.metadata.items()))
         )

@@ -27,18 +27,19 @@ def begin_ranking(
     # The tallies are asked for here so that one read of the change log serves the whole search.
     projections: list[Projection[Any]] = [INDEX, TALLIES, EXPERIENCE] if weight else [INDEX, TALLIES]
     with call.replica(*projections) as replica:
+        index, experience = replica[INDEX], replica[EXPERIENCE] if weight else None
         if not query:
-            newest = replica[INDEX].recent(selection, limit)
+            newest = index.recent(selection, limit)
             return lambda _: newest
-        begun = replica[INDEX].begin(query, selection)
-        if weight:
-            replica[EXPERIENCE].prepare()
+        begun = index.begin(query, selection)
+        if experience:
+            experience.prepare()
 
     def finish(vector: Embedding | None) -> "Found":
-        with call.replica(*projections) as replica:
-            if weight:
-                return replica[EXPERIENCE].finish(replica[INDEX], begun, vector, weight, limit)
-            return replica[INDEX].finish(begun, vector, limit)
+        with replica.lock:
+            if experience:
+                return experience.finish(index, begun, vector, weight, limit)
+            return index.finish(begun, vector, limit)
 
     return finish
 

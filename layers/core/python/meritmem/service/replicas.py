@@ -37,7 +37,7 @@ class Follower:
 
 
 class Replica:
-    """One workspace's projections. Use it only inside `Replicas.current`."""
+    """One workspace's projections. Take them inside `Replicas.current`, and use them only under `lock`."""
 
     def __init__(self, table: Table, blobs: Blobs, owed: OwedVectors, workspace: Workspace) -> None:
         self.lock = threading.RLock()

@@ -99,9 +99,11 @@ def _search_with_receipt(
     run_id = request.run_id or call.app.clock.new_id("run_")
     receipt_id, run_place = call.app.clock.new_id(receipt_prefix(run_id)), call.layout.run(run_id)
     asker, user = digest(call.key.agent_id), request.user_id and digest(request.user_id)
+    with_run = None
     if request.run_id is None:
-        call.session.know_absent(run_place)
-        save_run(call, call.session, open_run(call, call.session, run_id))  # Staged ahead, and stored with the receipt.
+        with_run = call.session
+        with_run.know_absent(run_place)
+        save_run(call, with_run, open_run(call, with_run, run_id))  # Staged ahead, and stored with the receipt.
 
     def finish(vector: Embedding | None) -> Answer:
         results = search.results(vector, run_place)
@@ -124,9 +126,9 @@ def _search_with_receipt(
             trusted_only=request.trust_policy == "strict",
             utility_weight=search.weight,
         )
-        delivered, is_named = results.memories + results.procedures, request.run_id is not None
+        delivered = results.memories + results.procedures
         with Meanwhile(lambda: results.reply(model, listed_as, receipt_id=receipt_id, run_id=run_id)) as reply:
-            call.transact(lambda session: _store(call, session, receipt, delivered, is_named=is_named))
+            call.transact(lambda session: _store(call, session, receipt, delivered, has_run=session is with_run))
         call.trace.ids["receipt_id"] = receipt_id
         call.trace.counts.update(receipts_issued=1, degraded=results.is_degraded)
         return reply.result()
@@ -134,10 +136,12 @@ def _search_with_receipt(
     return finish
 
 
-def _store(call: Call, session: Session, receipt: Receipt, delivered: list[Memory], *, is_named: bool) -> None:
-    run = open_run(call, session, receipt.run_id)
-    is_disputable = is_named and run != session.get(call.layout.run(run.id))
-    save_run(call, session, run)
+def _store(call: Call, session: Session, receipt: Receipt, delivered: list[Memory], *, has_run: bool) -> None:
+    is_disputable = False
+    if not has_run:
+        run = open_run(call, session, receipt.run_id)
+        is_disputable = run != session.get(call.layout.run(run.id))
+        save_run(call, session, run)
     session.put(call.layout.receipts / receipt.id, receipt, receipt.expires_at)
     for memory in delivered:
         if memory.state == "pending" and memory.agent_id != receipt.agent_id:

@@ -1,7 +1,7 @@
 """Plays API Gateway's part for the local server: an HTTP request becomes an event for the same handlers."""
 
 import base64
-import uuid
+import secrets
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any
 from urllib.parse import parse_qsl
@@ -18,7 +18,7 @@ _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 def gateway_event(method: str, path: str, query: str, headers: dict[str, str], body: bytes) -> dict[str, Any]:
     """In the shape of an HTTP API's payload 2.0. `path` is decoded, as the gateway's is."""
     parameters: dict[str, str] = {}
-    for name, value in parse_qsl(query, keep_blank_values=True):
+    for name, value in parse_qsl(query, keep_blank_values=True) if query else ():
         parameters[name] = f"{parameters[name]},{value}" if name in parameters else value
     return {
         "version": "2.0",
@@ -28,7 +28,7 @@ def gateway_event(method: str, path: str, query: str, headers: dict[str, str], b
         "headers": headers,
         "requestContext": {
             "stage": "$default",
-            "requestId": uuid.uuid4().hex,
+            "requestId": secrets.token_hex(16),
             "http": {"method": method, "path": path},
         },
         "body": base64.b64encode(body).decode(),
