@@ -1,4 +1,4 @@
-"""The candidates that get a closer look: the best of the first pass, and their neighbours in a run."""
+"""The candidates that get a closer look: the best of the first pass and their neighbours, or all of a few."""
 
 import numpy as np
 

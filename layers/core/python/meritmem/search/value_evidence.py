@@ -1,11 +1,12 @@
 """What the history says about one query's candidates: whether each fits the task, and how it has done."""
 
 from itertools import chain
+from operator import attrgetter
 
 import numpy as np
 
 from meritmem.search.arrays import Array
-from meritmem.search.value_precedents import NO_SAY, Precedents
+from meritmem.search.value_precedents import Precedents, Say
 from meritmem.search.value_space import as_matrix, directions
 
 TRIALS = 40
@@ -14,6 +15,7 @@ FADE_PER_TRIAL = 0.2
 UNLIKE_TRIAL = 0.3
 """What a trial on an unrelated query counts for, against one on the same query."""
 VOTE_WITHOUT_QUERY = 0.03
+_NO_SAY, _columns = Say(), attrgetter("votes", "choices", "runs", "total_score")
 
 
 class Evidence:
@@ -21,12 +23,11 @@ class Evidence:
         history, count = precedents.history, len(memory_ids)
         self._precedents, self._history, self._width = precedents, history, len(precedents.query)
         self._position = dict(zip(memory_ids, range(count), strict=True))
-        says = chain.from_iterable([precedents.says.get(name, NO_SAY) for name in memory_ids])
-        votes, choices, _, served, own_totals = np.fromiter(says, float).reshape(count, -1).T
+        says = chain.from_iterable([_columns(precedents.says.get(name, _NO_SAY)) for name in memory_ids])
+        votes, choices, served, own_totals = np.fromiter(says, float).reshape(count, -1).T
         self.votes = votes
         """Near 1 for a memory that runs with queries like this one chose."""
         self.choices = choices
-        """The part of the votes from runs that passed over another result for it."""
         self.served = served
         """The runs that relied on the memory, each counted by how like this query its own was."""
         self.baseline = (precedents.total_score + PRIOR_RUNS * history.mean_score) / (precedents.runs + PRIOR_RUNS)
