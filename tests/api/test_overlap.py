@@ -106,3 +106,10 @@ def test_a_remote_model_sees_no_query_of_a_refused_search(store):
     admin.ok("DELETE", f"keys/{revoked.key_id}")
     assert [try_search(revoked, "refused"), try_search(over_quota, "refused")] == [401, 429]
     assert set(remote.seen) == {"allowed"}
+
+
+def test_a_search_that_an_erase_overtakes_is_told_that_the_workspace_is_gone(install, admin):
+    doomed = admin.new_workspace("doomed")
+    doomed.load(*NOTES)
+    install.app.embedder.interruption = lambda: doomed.ok("DELETE", "")
+    assert try_search(doomed, "how long are logs kept?", workspaceId="doomed") == 404

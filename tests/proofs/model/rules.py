@@ -437,7 +437,9 @@ class Rules:
         """A thing that the product did not store gets an id that nothing will match."""
         known = getattr(self.world, part)
         found = (id_ for id_, shown in self.seen.get(part, {}).items() if id_ not in known and matches(shown))
-        return min(found, key=lambda id_: (id_ not in str(self.reply), id_), default=f"missing-{len(known)}")
+        # In the reply's order, since two instances with skewed clocks may have shared the work.
+        reply = str(self.reply)
+        return min(found, key=lambda id_: (id_ not in reply, reply.find(id_), id_), default=f"missing-{len(known)}")
 
 
 def _score(run):

@@ -111,11 +111,15 @@ class Call(InstallCall):
             raise not_found("memory")
         return memory
 
-    def depend_on_workspace(self, session: Session) -> None:
-        """For a rare write outside the change log, which an erase that has begun would otherwise miss."""
+    def confirm_workspace(self, session: Session) -> None:
+        """Raises if, as this session sees it, an erase has begun."""
         workspace = session.get(self.layout.workspace)
         if workspace is None or workspace.erasing or workspace.incarnation != self.workspace.incarnation:
             raise WorkspaceGoneError
+
+    def depend_on_workspace(self, session: Session) -> None:
+        """For a rare write outside the change log, which an erase that has begun would otherwise miss."""
+        self.confirm_workspace(session)
         session.depend_on(self.layout.workspace)
 
     def charge_quota(self) -> None:

@@ -77,7 +77,9 @@ class _Search:
         hit_of = {hit.memory_id: hit for hit in found.memories + found.procedures}
         places = [call.layout.memories / memory_id for memory_id in hit_of]
         call.session.fetch([*places, *read_along])
-        stored = filter(None, map(call.session.get, places))
+        stored = [*filter(None, map(call.session.get, places))]
+        if not stored or len(stored) < len(places):  # An erase may have overtaken this call.
+            call.confirm_workspace(Session(call.app.table))
         delivered = fitting([*filter(self._selection.admits, stored)], self._request.token_budget)
         memories = [memory for memory in delivered if memory.kind != "procedure"]
         procedures = delivered[len(memories) :]
