@@ -1,5 +1,7 @@
 import itertools
 import stat
+import subprocess
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -72,3 +74,17 @@ def test_sigkill_loses_nothing_acknowledged(tmp_path):
         assert set(written) <= {memory["id"] for memory in memories}
         assert all(second.admin.get(f"receipts/{receipt_id}")["credited"] for receipt_id in credited)
         assert sum(memory["creditCount"] for memory in memories) >= len(credited)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Counts threads in /proc.")
+def test_matrix_products_leave_no_threads_spinning(tmp_path, monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    script = f"""
+import pathlib
+from meritmem.transport.local import open_data_folder
+open_data_folder(pathlib.Path({str(tmp_path / "data")!r}))
+import numpy
+numpy.ones((300, 300)) @ numpy.ones((300, 300))
+print(len(list(pathlib.Path("/proc/self/task").iterdir())))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1"

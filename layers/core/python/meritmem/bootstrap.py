@@ -14,6 +14,7 @@ def local_app(data: Path) -> App:
     from meritmem.storage.files import FileBlobs
     from meritmem.storage.sqlite import SqliteTable
 
+    _keep_blas_to_one_thread()
     data.mkdir(mode=0o700, parents=True, exist_ok=True)
     table, blobs, embedder = SqliteTable(data / "meritmem.db"), FileBlobs(data / "snapshots"), _embedder()
     return App(table, blobs, embedder, _extractor(), embeds_after_replying=isinstance(embedder, OnnxEmbedder))
@@ -23,6 +24,7 @@ def aws_app() -> App:
     from meritmem.storage.dynamodb import DynamoTable
     from meritmem.storage.s3 import S3Blobs
 
+    _keep_blas_to_one_thread()
     names = {table: os.environ[f"MERITMEM_TABLE_{table.upper()}"] for table in KEY_NAMES}
     return App(
         DynamoTable(aws_client("dynamodb"), names),
@@ -41,6 +43,11 @@ def aws_client(service: str, *, read_timeout: float = 4, attempts: int = 3) -> A
     retries: Any = {"mode": "standard", "total_max_attempts": attempts}
     config = Config(connect_timeout=2, read_timeout=read_timeout, retries=retries, tcp_keepalive=True)
     return boto3.client(service, config=config)  # type: ignore[call-overload]
+
+
+def _keep_blas_to_one_thread() -> None:
+    """After a larger product, its idle threads spin on the cores that calls need. numpy reads this as it loads."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _embedder() -> Embedder:

@@ -7,16 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from meritmem.domain.ledger import POINTS
-from meritmem.search.arrays import Array
 from meritmem.search.experience_episodes import Episode
 from meritmem.search.experience_sample import Sampled
+from meritmem.search.experience_trials import TRIALS, Trials
 from meritmem.search.experience_window import CAPACITY
 from meritmem.search.value_calibration import PICKS, Worth, fitted_worth
 from meritmem.search.value_drop import latest_drop
 from meritmem.search.value_recency import Recency
 from meritmem.search.value_space import QuerySpace
-
-_MOST_SUMMARIES = 2048
 
 
 class History:
@@ -27,8 +25,7 @@ class History:
         self.relied_on: dict[str, list[str]] = {}
         self.space = QuerySpace()
         """Holds each episode that relied on a memory."""
-        self.summaries: dict[str, tuple[Array, Array]] = {}
-        """The ranking's cache. A memory's entry is dropped when the episodes that relied on it change."""
+        self.trials = Trials(self._latest_trials, self.space.row_of)
         self._worth = Sampled(PICKS, lambda ids: fitted_worth([self.episodes[it].pick for it in ids]))
         self._drop = Sampled(CAPACITY, self._first_after_drop)
         self._figures = np.ones((0, 3))
@@ -38,7 +35,7 @@ class History:
 
     @property
     def nbytes(self) -> int:
-        memories = 200 * len(self.received) + 8 * self._links + 3500 * len(self.summaries)
+        memories = 200 * len(self.received) + 8 * self._links + self.trials.nbytes
         return 830 * len(self.episodes) + memories + self.space.nbytes
 
     @property
@@ -65,8 +62,9 @@ class History:
     def prepare(self) -> None:
         """Works out now what a search would otherwise have to."""
         _ = self.worth, self.recency
-        if len(self.space.centre):
-            self.space.refresh(len(self.space.centre))
+        if width := len(self.space.centre):
+            self.space.refresh(width)
+            self.trials.renew(width, self.relied_on)
 
     def replace(self, run: str, episodes: Sequence[Episode]) -> None:
         before = {episode.id: episode for episode in self._runs.pop(run, ())}
@@ -77,8 +75,9 @@ class History:
                 self._swap(episode.id, old, episode)
         for old in before.values():
             self._swap(old.id, old, None)
-        if len(self.summaries) > _MOST_SUMMARIES:
-            self.summaries.clear()
+
+    def _latest_trials(self, memory_id: str) -> list[Episode]:
+        return [self.episodes[it] for it in self.relied_on[memory_id][: -TRIALS - 1 : -1]]
 
     def _first_after_drop(self, ids: list[str]) -> str:
         at = latest_drop([self.episodes[episode_id].score for episode_id in ids])
@@ -107,8 +106,7 @@ class History:
             self.space.remove(episode_id)
 
     def _count(self, episode: Episode, sign: int) -> None:
-        for name in episode.relied_on:
-            self.summaries.pop(name, None)
+        self.trials.outdate(episode.relied_on)
         if episode.pick:
             self._worth.count(episode.id, sign)
         self._links += sign * len(episode.received)

@@ -1,15 +1,14 @@
 """What the history says about one query's candidates: whether each fits the task, and how it has done."""
 
-from itertools import chain
+from itertools import chain, repeat
 from operator import attrgetter
 
 import numpy as np
 
 from meritmem.search.arrays import Array
+from meritmem.search.experience_trials import TRIALS
 from meritmem.search.value_precedents import Precedents, Say
-from meritmem.search.value_space import as_matrix, directions
 
-TRIALS = 40
 PRIOR_RUNS = 3
 FADE_PER_TRIAL = 0.2
 UNLIKE_TRIAL = 0.3
@@ -53,7 +52,7 @@ class Evidence:
         return votes
 
     def _weigh_trials(self, tried: list[str]) -> None:
-        trials, queries = zip(*map(self._summary, tried), strict=True)
+        trials, queries = zip(*map(self._history.trials.of, tried, repeat(self._width)), strict=True)
         at, recency = np.array([self._position[name] for name in tried]), self._history.recency
         rows, weights, scores, votes, has_query = np.concatenate(trials, axis=1).reshape(-1, len(tried), TRIALS)
         rows = rows.astype(np.intp)
@@ -69,21 +68,3 @@ class Evidence:
         kept = 1 - FADE_PER_TRIAL * weights
         weights = weights * kept.cumprod(axis=1) / kept * recency.trial_weights.take(rows)
         self.trials[at], self.successes[at] = weights.sum(axis=1), np.vecdot(weights, scores)
-
-    def _summary(self, memory_id: str) -> tuple[Array, Array]:
-        """The memory's latest trials, newest first; and the sum of their queries, then that of their votes."""
-        history = self._history
-        summary = history.summaries.get(memory_id)
-        if summary and self._width in (0, len(summary[1]) - 1):
-            return summary
-        episodes = [history.episodes[it] for it in history.relied_on[memory_id][: -TRIALS - 1 : -1]]
-        row_of = history.space.row_of
-        trials = np.zeros((5, TRIALS))
-        trials.T[: len(episodes)] = [
-            (row_of[it.id], it.relied_on[memory_id].trial, it.score, it.votes[memory_id], bool(it.query))
-            for it in episodes
-        ]
-        votes = (trials[3] * trials[4])[: len(episodes)].astype(np.float32)
-        queries = votes @ directions(as_matrix([episode.query for episode in episodes], self._width))
-        summary = history.summaries[memory_id] = trials, np.append(queries, votes.sum())
-        return summary

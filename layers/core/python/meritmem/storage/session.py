@@ -31,6 +31,7 @@ class Session:
         self._rows: dict[RowKey, Row | None] = {}
         self._records: dict[RowKey, Record | None] = {}
         self._writes: dict[RowKey, Write] = {}
+        self._last_version = 0
 
     def fetch(self, places: Iterable[Place[Record]]) -> None:
         """Reads ahead, in one round trip, the rows that this session has not yet seen."""
@@ -76,7 +77,8 @@ class Session:
         """Conditional on the row's version if this session read it, as is `delete`."""
         body = record.to_stored()
         expiry = int(expires_at.timestamp()) if expires_at else None
-        version = _versions.getrandbits(52) + 1
+        # One draw for the session, since each is a system call that gives up the GIL.
+        version = self._last_version = (self._last_version or _versions.getrandbits(52)) + 1
         self._writes[place.key] = Put(place.key, version, body, self._version_read(place.key), expiry)
         self._records[place.key] = record
 

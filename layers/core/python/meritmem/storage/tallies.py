@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Self
 
 from meritmem.domain.ledger import LedgerEntry, Tally
@@ -10,6 +11,12 @@ from meritmem.domain.trust import Standing
 
 _FIELDS = tuple(Tally.model_fields)
 _UNTRIED = Standing(Tally())
+
+
+@lru_cache(maxsize=2048)
+def _standing(*row: int) -> Standing:
+    tally = Tally(**dict(zip(_FIELDS, row, strict=False)))
+    return Standing(tally, datetime.fromtimestamp(row[-1], UTC) if tally.uses else None)
 
 
 class Tallies:
@@ -28,10 +35,7 @@ class Tallies:
 
     def standing(self, memory_id: str) -> Standing:
         row = self._rows.get(memory_id)
-        if row is None:
-            return _UNTRIED
-        tally = Tally(**dict(zip(_FIELDS, row, strict=False)))
-        return Standing(tally, datetime.fromtimestamp(row[-1], UTC) if tally.uses else None)
+        return _UNTRIED if row is None else _standing(*row)
 
     @property
     def nbytes(self) -> int:
