@@ -95,3 +95,10 @@ def test_an_instance_without_the_model_finds_it_by_keywords_until_the_job_has_ru
     other.app.embedder.is_down = False
     other.run_jobs()
     assert other.serving(alice).found(ASKING) == [car]
+
+
+def test_a_write_that_stores_no_memory_leaves_no_job(install, alice):
+    alice.write(CAR)
+    assert install.run_jobs() == ["embed"]
+    alice.write(CAR)
+    assert install.run_jobs() == []

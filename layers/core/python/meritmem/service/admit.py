@@ -1,6 +1,7 @@
 """Storing a write's evidence and placing its candidates, in as many transactions as that takes."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from meritmem.contract.errors import ApiError
 from meritmem.domain.candidates import draft
@@ -22,10 +23,14 @@ from meritmem.storage.memories import Memories
 from meritmem.storage.session import Session
 from meritmem.storage.work import Work
 
-_Vectors = dict[str, Embedding] | None
-"""By text. None when the write does not wait for them."""
 _STORED = ("keep", "quarantine", "residue")
 _REVIEW_REASONS: tuple[ReviewReason, ...] = ("quarantined", "review_required", "conflict")
+
+
+class _Vectors(NamedTuple):
+    by_text: dict[str, Embedding]
+    """Empty if the write does not wait for them, or the model is down."""
+    are_owed: bool
 
 
 class OvertakenError(Exception):
@@ -57,7 +62,7 @@ def admit(
     texts = ["\n".join((it.content, *it.steps)) for it in waiting if it.verdict in ("keep", "quarantine")]
     check_room(call, len(texts))
     vectors = _vectors(call, evidence, waiting, texts)
-    is_degraded = bool(texts) and vectors == {}
+    is_degraded = bool(texts) and not vectors.by_text and not vectors.are_owed
 
     def step(work: Work) -> WriteProgress:
         stored = work.get(kept_at) if kept_at else None
@@ -71,7 +76,7 @@ def admit(
             begin(work)
         placements = _place_some(call, work, evidence, evidence.candidates[len(reached.placements) :], vectors)
         reached = reached.but(placements=reached.placements + tuple(placements))
-        if texts and not vectors:
+        if is_degraded or (texts and vectors.are_owed and work.effects.memory_ids):
             embed_later(work)
         if is_degraded:
             reached = reached.but(pending_jobs=tuple(dict.fromkeys((*reached.pending_jobs, "embed"))))
@@ -87,11 +92,11 @@ def admit(
 def _vectors(call: Call, evidence: Evidence, waiting: tuple[Candidate, ...], texts: list[str]) -> _Vectors:
     app = call.app
     if app.embeds_after_replying and app.search_mode == "hybrid" and app.owed_vectors.start(texts):
-        return None
+        return _Vectors({}, are_owed=True)
     with Meanwhile(lambda: _read_ahead(call, evidence, waiting)) as reading:
         vectors = embeddings(app, texts)
     call.session = reading.result()
-    return vectors
+    return _Vectors(vectors, are_owed=False)
 
 
 def _read_ahead(call: Call, evidence: Evidence, candidates: tuple[Candidate, ...]) -> Session:
@@ -136,7 +141,7 @@ def _draft(work: Work, candidate: Candidate, evidence: Evidence, run: Run | None
     if memory.state == "rejected":
         return memory
     flags = memory.flags | {"outcome_review"} if run and run.failed else memory.flags
-    return memory.but(embedding=(vectors or {}).get(memory.text), owes_vector=vectors is None, flags=flags)
+    return memory.but(embedding=vectors.by_text.get(memory.text), owes_vector=vectors.are_owed, flags=flags)
 
 
 def _place(call: Call, work: Work, shelf: Memories, candidate: Candidate, memory: Memory | None) -> Placement:
