@@ -19,7 +19,7 @@ from meritmem.search.model_files import download_model
 from meritmem.transport.functions import MODEL_PACKAGE
 
 LayerName = Literal["libraries", "search", "mcp", "core"]
-PYTHON_VERSION = "3.13"
+PYTHON_VERSION = "3.14"
 AWS_SERVICES = ("bedrock-runtime", "codebuild", "codedeploy", "codepipeline", "dynamodb", "s3", "ssm")
 """botocore's other service models are left out."""
 _CORE = ROOT / "layers/core/python/meritmem"
@@ -50,13 +50,13 @@ class Platform:
     """The interpreter that compiles bytecode, which only its own version can load."""
 
     @classmethod
-    def of_lambda(cls) -> "Platform":
+    def of_lambda(cls) -> Platform:
         if _find_python() is None:
             subprocess.run([find_uv_bin(), "python", "install", "--no-bin", PYTHON_VERSION], stdout=sys.stderr)
         return cls(("--python-platform", "x86_64-manylinux_2_34", "--python-version", PYTHON_VERSION), _find_python())
 
     @classmethod
-    def of_this_machine(cls) -> "Platform":
+    def of_this_machine(cls) -> Platform:
         return cls((), sys.executable)
 
 

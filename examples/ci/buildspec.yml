@@ -10,6 +10,8 @@ env:
 
 phases:
   install:
+    runtime-versions:
+      python: 3.14
     commands:
       # requirements-ci.txt holds pytest, and meritmem by the path or URL of your copy.
       - pip install -r requirements-ci.txt

@@ -12,7 +12,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.13"
+          python-version: "3.14"
       # requirements-ci.txt holds pytest, and meritmem by the path or URL of your copy.
       - run: pip install -r requirements-ci.txt
       - run: pytest --junitxml=reports/pytest.xml

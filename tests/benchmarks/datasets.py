@@ -75,7 +75,10 @@ def recall_table(folder, answer):
         "MetaTool hit@5": ([metatool(folder)], 5),
     }
     return {
-        name: {corpus.name: list(map(Question.recall, corpus.questions, answer(corpus, limit))) for corpus in corpora}
+        name: {
+            corpus.name: list(map(Question.recall, corpus.questions, answer(corpus, limit), strict=True))
+            for corpus in corpora
+        }
         for name, (corpora, limit) in sets.items()
     }
 

@@ -9,13 +9,13 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from itertools import batched
 from pathlib import Path
 from statistics import median
 
 from uv import find_uv_bin
 
 from infra.layer_files import Platform
-from meritmem.storage.batching import batched
 from meritmem.storage.dynamodb import DynamoTable
 from meritmem.storage.layout import JOBS, KEYS, WORKSPACES
 from meritmem.storage.table import KEY_NAMES, Put, RowKey

@@ -87,7 +87,7 @@ def print_rows(world, rows):
         others = " | ".join(f"{rate:.3f}" for rate in (fmean(unlearned), *peers))
         spread = stdev(ours) if len(ours) > 1 else 0
         figures = f"{others} | **{fmean(ours):.3f}** ± {spread:.3f} | {fmean(ours) / min(peers):.2f}"
-        print(f"| {world} | {case} | {figures} | {max(map(sub, ours, unlearned)):+.3f} |", flush=True)
+        print(f"| {world} | {case} | {figures} | {max(map(sub, ours, unlearned, strict=True)):+.3f} |", flush=True)
 
 
 def plot(plain_rows, path):

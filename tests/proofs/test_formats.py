@@ -44,7 +44,7 @@ def limited_to(recorded, found):
     if isinstance(recorded, dict) and isinstance(found, dict):
         return {name: limited_to(recorded[name], found.get(name)) for name in recorded}
     if isinstance(recorded, list) and isinstance(found, list) and len(recorded) == len(found):
-        return list(map(limited_to, recorded, found))
+        return list(map(limited_to, recorded, found, strict=True))
     return found
 
 

@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
-Result = TypeVar("Result")
 _helper = ThreadPoolExecutor(1, "meritmem-meanwhile")
-_offered: ContextVar["Meanwhile[Any] | None"] = ContextVar("offered", default=None)
+_offered: ContextVar[Meanwhile[Any] | None] = ContextVar("offered", default=None)
 
 
-class Meanwhile(Generic[Result]):
+class Meanwhile[Result]:
     """Offers work for the first wait inside its `with` block. The work runs at most once."""
 
     def __init__(self, work: Callable[[], Result]) -> None:

@@ -32,7 +32,7 @@ def _start_time(text: Any) -> datetime | None:
     """As in "Sep 1, 2017 4:12:29 PM". It is only a stand-in until the service is asked, so it may be unreadable."""
     try:
         return datetime.strptime(text, "%b %d, %Y %I:%M:%S %p").replace(tzinfo=UTC)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
 
 
@@ -74,7 +74,7 @@ def read(event: dict[str, Any]) -> Build:
     )
 
 
-def completed(client: "CodeBuildClient", build: Build) -> Build:
+def completed(client: CodeBuildClient, build: Build) -> Build:
     found = next(iter(client.batch_get_builds(ids=[build.id]).get("builds", [])), None)
     if found is None:
         return build
@@ -94,7 +94,7 @@ def completed(client: "CodeBuildClient", build: Build) -> Build:
     return build.but(test_pass_rate=_pass_rate(client, found.get("reportArns", [])))
 
 
-def recent(client: "CodeBuildClient", project: str, since: datetime) -> Iterator[Build]:
+def recent(client: CodeBuildClient, project: str, since: datetime) -> Iterator[Build]:
     # Newest first by default. Asking for that order is an error once a project has over 100 builds.
     for page in client.get_paginator("list_builds_for_project").paginate(projectName=project):
         builds = client.batch_get_builds(ids=page["ids"]).get("builds", []) if page.get("ids") else []
@@ -103,7 +103,7 @@ def recent(client: "CodeBuildClient", project: str, since: datetime) -> Iterator
             return
 
 
-def _listed(build: "BuildTypeDef") -> Build:
+def _listed(build: BuildTypeDef) -> Build:
     return Build(
         id=build["id"],
         projects=(build["projectName"],),
@@ -123,7 +123,7 @@ def _plain(variables: Iterable[_Variable]) -> dict[str, str]:
     return {it.name: it.value.strip() for it in variables if it.value and it.type == "PLAINTEXT"}
 
 
-def _whole_batch(client: "CodeBuildClient", member: Build, batch_id: str) -> Build:
+def _whole_batch(client: CodeBuildClient, member: Build, batch_id: str) -> Build:
     """One build of a batch says little: the first only fetches the source. The sweep returns when all have ended."""
     batch = next(iter(client.batch_get_build_batches(ids=[batch_id]).get("buildBatches", [])), None)
     if batch is None or "endTime" not in batch:
@@ -132,7 +132,7 @@ def _whole_batch(client: "CodeBuildClient", member: Build, batch_id: str) -> Bui
     return member.but(id=batch_id, state=state, started_at=batch["startTime"], finished_at=batch["endTime"])
 
 
-def _pass_rate(client: "CodeBuildClient", arns: list[str]) -> float | None:
+def _pass_rate(client: CodeBuildClient, arns: list[str]) -> float | None:
     counts: Counter[str] = Counter()
     for start in range(0, len(arns), _BATCH):
         for report in client.batch_get_reports(reportArns=arns[start : start + _BATCH]).get("reports", []):

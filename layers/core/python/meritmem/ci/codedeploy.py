@@ -43,7 +43,7 @@ def read(event: dict[str, Any]) -> Build:
     )
 
 
-def completed(client: "CodeDeployClient", build: Build) -> Build:
+def completed(client: CodeDeployClient, build: Build) -> Build:
     found = next(iter(client.batch_get_deployments(deploymentIds=[build.id]).get("deploymentsInfo", [])), None)
     if found is None:
         return build
@@ -57,7 +57,7 @@ def completed(client: "CodeDeployClient", build: Build) -> Build:
     )
 
 
-def recent(client: "CodeDeployClient", project: str, since: datetime) -> Iterator[Build]:
+def recent(client: CodeDeployClient, project: str, since: datetime) -> Iterator[Build]:
     application, _, group = project.partition("/")
     for name in [group] if group else _groups(client, application):
         pages = client.get_paginator("list_deployments").paginate(
@@ -78,7 +78,7 @@ def recent(client: "CodeDeployClient", project: str, since: datetime) -> Iterato
                 )
 
 
-def _groups(client: "CodeDeployClient", application: str) -> list[str]:
+def _groups(client: CodeDeployClient, application: str) -> list[str]:
     pages = client.get_paginator("list_deployment_groups").paginate(applicationName=application)
     return [group for page in pages for group in page.get("deploymentGroups", [])]
 

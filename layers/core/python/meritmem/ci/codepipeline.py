@@ -43,10 +43,10 @@ def read(event: dict[str, Any]) -> Build:
     )
 
 
-def completed(client: "CodePipelineClient", build: Build) -> Build:
+def completed(client: CodePipelineClient, build: Build) -> Build:
     try:
         reply = client.get_pipeline_execution(pipelineName=build.projects[0], pipelineExecutionId=build.id)
-    except (client.exceptions.PipelineNotFoundException, client.exceptions.PipelineExecutionNotFoundException):
+    except client.exceptions.PipelineNotFoundException, client.exceptions.PipelineExecutionNotFoundException:
         return build
     execution = reply["pipelineExecution"]
     if execution.get("executionType") == "ROLLBACK":
@@ -59,7 +59,7 @@ def completed(client: "CodePipelineClient", build: Build) -> Build:
     )
 
 
-def recent(client: "CodePipelineClient", project: str, since: datetime) -> Iterator[Build]:
+def recent(client: CodePipelineClient, project: str, since: datetime) -> Iterator[Build]:
     for page in client.get_paginator("list_pipeline_executions").paginate(pipelineName=project):
         executions = page.get("pipelineExecutionSummaries", [])
         for execution in executions:

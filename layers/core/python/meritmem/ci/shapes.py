@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
-from typing import Annotated, Any, Generic, Protocol, TypeVar
+from typing import Annotated, Any, Protocol
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, TypeAdapter, ValidationError
 
@@ -11,7 +11,6 @@ from meritmem.contract.fields import ChosenId, Time
 from meritmem.domain.builds import Build
 from meritmem.domain.secrets import redact
 
-Detail = TypeVar("Detail")
 _RUN_ID: TypeAdapter[str] = TypeAdapter(ChosenId)
 MAX_COMMITS = 20
 
@@ -42,7 +41,7 @@ class Dashed(Shape):
     model_config = ConfigDict(alias_generator=lambda name: name.replace("_", "-"))
 
 
-class Envelope(Shape, Generic[Detail]):
+class Envelope[Detail](Shape):
     time: Moment
     detail: Detail
 

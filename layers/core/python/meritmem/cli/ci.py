@@ -179,6 +179,6 @@ def _files(pattern: str, required: bool) -> list[Path]:
 def _head() -> str | None:
     try:
         found = subprocess.run(["git", "rev-parse", "--verify", "HEAD"], capture_output=True, text=True, check=True)
-    except (FileNotFoundError, subprocess.CalledProcessError):
+    except FileNotFoundError, subprocess.CalledProcessError:
         return None
     return found.stdout.strip()

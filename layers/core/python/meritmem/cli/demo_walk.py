@@ -96,4 +96,4 @@ def _show_credits(score: float, found: Retrieved, before: list[MemoryView], afte
         return new.content, new.credit_count > old.credit_count, f"{old.utility:.2f} -> {new.utility:.2f}", why
 
     say(f"The run scores {score:.2f}, and the utility of its receipt's memories moves toward that.\n")
-    show_table(("memory", "credited", "utility", "why"), map(row, before, after))
+    show_table(("memory", "credited", "utility", "why"), map(row, before, after, strict=True))

@@ -8,7 +8,7 @@ import typer
 
 from meritmem.cli.output import note, show_json, show_table
 from meritmem.client import Client
-from meritmem.contract.base import Body, Item, Page
+from meritmem.contract.base import Body, Page
 from meritmem.contract.memories import MemoryView
 from meritmem.contract.operations import Operation
 from meritmem.contract.procedures import ProcedureView
@@ -20,7 +20,7 @@ _PAGE = 200
 _EXCERPT_CHARACTERS = 200
 
 
-def show_list(
+def show_list[Item](
     client: Client,
     operation: Operation[Body, Page[Item]],
     columns: Mapping[str, Callable[[Item], object]],

@@ -125,7 +125,7 @@ def _send(client: Client, batches: Iterable[Batch], total: int, summary: _Summar
         for batch in batches:
             try:
                 summary.add(batch, client.send(IMPORT_MEMORIES, batch.rest | {"memories": batch.memories}))
-            except (ApiError, KeyboardInterrupt):
+            except ApiError, KeyboardInterrupt:
                 if summary.imported:
                     note(f"Stopped after {summary.imported} memories. The same command adds only the rest.")
                 raise

@@ -47,7 +47,7 @@ def find_address(url: str | None = None, key: str | None = None, data: Path | No
 def _read(path: Path) -> str | None:
     try:
         return path.read_text().strip()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
 
 

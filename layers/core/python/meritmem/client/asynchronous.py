@@ -3,24 +3,20 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from functools import wraps
-from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Self
 
 from meritmem.client.client import Client
 from meritmem.client.run import Run
-from meritmem.contract.base import Body
-from meritmem.contract.operations import Operation, Out
-
-Blocking = TypeVar("Blocking")
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+from meritmem.contract.base import Body, SnakeReply
+from meritmem.contract.operations import Operation
 
 
-class _Awaitable(Generic[Blocking]):
+class _Awaitable[Blocking]:
     def __init__(self, blocking: Blocking) -> None:
         self.blocking = blocking
 
 
-def _in_thread(
+def _in_thread[Blocking, **Arguments, Result](
     method: Callable[Concatenate[Blocking, Arguments], Result],
 ) -> Callable[Concatenate[_Awaitable[Blocking], Arguments], Coroutine[Any, Any, Result]]:
     @wraps(method)
@@ -60,7 +56,7 @@ class AsyncClient(_Awaitable[Client]):
     def run(self, run_id: str | None = None, *, user_id: str | None = None) -> AsyncRun:
         return AsyncRun(self.blocking.run(run_id, user_id=user_id))
 
-    async def call(self, operation: Operation[Body, Out], /, **fields: Any) -> Out:
+    async def call[Out: SnakeReply](self, operation: Operation[Body, Out], /, **fields: Any) -> Out:
         return await asyncio.to_thread(lambda: self.blocking.call(operation, **fields))
 
     async def __aenter__(self) -> Self:

@@ -9,9 +9,9 @@ import httpx
 
 from meritmem.client.address import find_address
 from meritmem.client.wire import Wire
-from meritmem.contract.base import Body, Item, Page
+from meritmem.contract.base import Body, Page, SnakeReply
 from meritmem.contract.local import DEFAULT_WORKSPACE
-from meritmem.contract.operations import WHOAMI, Operation, Out
+from meritmem.contract.operations import WHOAMI, Operation
 
 
 class Caller:
@@ -41,21 +41,21 @@ class Caller:
             self._workspace = self.call(WHOAMI).workspace_id or DEFAULT_WORKSPACE
         return self._workspace
 
-    def call(self, operation: Operation[Body, Out], /, **fields: Any) -> Out:
+    def call[Out: SnakeReply](self, operation: Operation[Body, Out], /, **fields: Any) -> Out:
         """Takes fields by their Python names or the API's. Raises `ApiError`."""
         declared = operation.request.model_fields
         return self.send(
             operation, {(name in declared and declared[name].alias) or name: value for name, value in fields.items()}
         )
 
-    def send(self, operation: Operation[Body, Out], fields: Mapping[str, Any]) -> Out:
+    def send[Out: SnakeReply](self, operation: Operation[Body, Out], fields: Mapping[str, Any]) -> Out:
         """Takes fields by the API's names only."""
         workspace_field = operation.request.model_fields.get("workspace_id")
         if workspace_field and workspace_field.alias and fields.get(workspace_field.alias) is None:
             fields = {**fields, workspace_field.alias: self.workspace}
         return self._wire.send(operation, fields)
 
-    def each(self, operation: Operation[Body, Page[Item]], /, **fields: Any) -> Iterator[Item]:
+    def each[Item](self, operation: Operation[Body, Page[Item]], /, **fields: Any) -> Iterator[Item]:
         """Every item of a list, fetched a page at a time."""
         while True:
             page = self.call(operation, **fields)

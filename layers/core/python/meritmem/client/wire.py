@@ -17,10 +17,10 @@ from pydantic_core import to_jsonable_python
 from meritmem import __version__
 from meritmem.client.address import Address
 from meritmem.contract import operations
-from meritmem.contract.base import Body
+from meritmem.contract.base import Body, SnakeReply
 from meritmem.contract.errors import ApiError, ErrorEnvelope
 from meritmem.contract.fields import ID_IN_FIELD
-from meritmem.contract.operations import PATH_FIELD, Operation, Out
+from meritmem.contract.operations import PATH_FIELD, Operation
 
 # A repeat of one of these would make a second thing, or be refused because the first was made.
 _NOT_REPEATABLE = (
@@ -60,7 +60,7 @@ class Wire:
     def close(self) -> None:
         self._http.close()
 
-    def send(self, operation: Operation[Body, Out], fields: Mapping[str, Any]) -> Out:
+    def send[Out: SnakeReply](self, operation: Operation[Body, Out], fields: Mapping[str, Any]) -> Out:
         """The fields have the names that the API gives them."""
         request, attempt = self._request(operation, fields), 0
         while True:
@@ -104,7 +104,7 @@ class Wire:
             operation.method, path, content=body, headers={"Content-Type": "application/json"}
         )
 
-    def _read(self, operation: Operation[Body, Out], response: httpx.Response) -> Out | ApiError:
+    def _read[Out: SnakeReply](self, operation: Operation[Body, Out], response: httpx.Response) -> Out | ApiError:
         status = response.status_code
         # A write that conflicts is a 409 with the usual body, because its candidates were kept.
         if status == 200 or (status == 409 and "error" in operation.reply.model_fields):

@@ -1,15 +1,13 @@
 """What all requests and replies share. A request's fields come from its path, query and body alike."""
 
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel, to_snake
 
 from meritmem.contract.fields import WorkspaceId
 from meritmem.domain.secrets import redact
-
-Item = TypeVar("Item")
 
 
 class Body(BaseModel):
@@ -74,7 +72,7 @@ class Reply(SnakeReply):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-class Page(Reply, Generic[Item]):
+class Page[Item](Reply):
     items: list[Item]
     next_cursor: str | None
 

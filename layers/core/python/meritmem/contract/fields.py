@@ -35,7 +35,7 @@ def _utc_time(value: Any) -> datetime:
     try:
         moment = value if isinstance(value, datetime) else datetime.fromisoformat(value)
         return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise ValueError("send an ISO 8601 time, such as 2026-03-01T09:30:00Z") from None
 
 

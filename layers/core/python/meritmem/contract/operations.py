@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from meritmem.contract import (
     ci,
@@ -23,14 +23,12 @@ from meritmem.contract import (
 from meritmem.contract.base import Body, Deleted, InstallRequest, Page, PageRequest, Request, SnakeReply
 from meritmem.domain.access import Permission
 
-In = TypeVar("In", bound=Body, covariant=True)
-Out = TypeVar("Out", bound=SnakeReply, covariant=True)
 PATH_FIELD = re.compile(r"\{(\w+)(\+?)\}")
 """`{name}` is one segment of a path, and `{name+}` may hold slashes."""
 
 
 @dataclass(frozen=True)
-class Operation(Generic[In, Out]):
+class Operation[In: Body, Out: SnakeReply]:
     route: str
     use_case: str
     """`module.function` under `meritmem.service`, imported at first use so that a Lambda loads only its own."""

@@ -89,7 +89,7 @@ class Result(Record):
     def attempt(self) -> str:
         return self.build.attempt or self.name
 
-    def updates(self, earlier: "Result | None") -> bool:
+    def updates(self, earlier: Result | None) -> bool:
         """Whether this is news of the same build: its end, or the end of a retry. The order of arrival is no guide."""
         if earlier is None:
             return True

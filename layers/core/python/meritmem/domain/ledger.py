@@ -20,7 +20,7 @@ class Tally(Record):
     validations: int = 0
     failures: int = 0
 
-    def plus(self, other: "Tally", times: int = 1) -> Self:
+    def plus(self, other: Tally, times: int = 1) -> Self:
         return self.but(**{name: count + times * getattr(other, name) for name, count in self})
 
 

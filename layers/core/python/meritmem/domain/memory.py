@@ -89,7 +89,7 @@ class Memory(Record):
     def awaits_review(self) -> bool:
         return self.state == "pending" or (self.state == "active" and bool(self.flags))
 
-    def enriched_by(self, restatement: "Memory") -> "Memory":
+    def enriched_by(self, restatement: Memory) -> Memory:
         """With what its author added on saying it again, while that fits. The evidence keeps all of it."""
         metadata = self.metadata | restatement.metadata
         return self.but(

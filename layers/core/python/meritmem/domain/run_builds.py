@@ -34,11 +34,11 @@ class Standing(NamedTuple):
     final: bool
     claims: tuple[Claim, ...]
 
-    def is_news_after(self, earlier: "Standing") -> bool:
+    def is_news_after(self, earlier: Standing) -> bool:
         """That a build has begun is none: it must not put a finalized run on hold."""
         return (self.readings, self.claims) != (earlier.readings, earlier.claims) or self.final > earlier.final
 
-    def overruling(self, held: Mapping[Signal, Reading], earlier: "Standing") -> dict[Signal, Reading]:
+    def overruling(self, held: Mapping[Signal, Reading], earlier: Standing) -> dict[Signal, Reading]:
         """The readings that replace the run's: any that its builds gave before, and others only if they are older."""
         return {
             name: reading

@@ -18,7 +18,7 @@ def magnitude(value: JsonValue) -> float | None:
             moment = datetime.fromisoformat(value)
             return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
         return float(value) if isinstance(value, int | float) and not isinstance(value, bool) else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

@@ -83,4 +83,4 @@ def is_small_talk(text: str) -> bool:
         return not any(map(str.isalnum, text))
     parts = (" ".join(part.replace("-", " ").split()) for part in _BETWEEN_CLAUSES.re.split(text))
     clauses = [part for part in parts if any(map(str.isalnum, part))]
-    return all(map(_is_pleasantry, clauses, ["", *clauses]))
+    return all(map(_is_pleasantry, clauses, ["", *clauses], strict=False))

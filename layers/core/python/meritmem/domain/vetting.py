@@ -1,14 +1,13 @@
 """Checks on a record that comes from outside in its stored form, as those of an import do."""
 
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any
 
 from meritmem.domain.evidence import Candidate
 from meritmem.domain.patterns import Lazy
 from meritmem.domain.record import Record
 from meritmem.domain.secrets import REDACTED, has_secret, names_a_secret, redact, redact_json
 
-Vetted = TypeVar("Vetted", bound=Record)
 _FREE_TEXT = {
     "assistant_response",
     "content",
@@ -30,7 +29,7 @@ class HoldsSecretError(Exception):
     """In an id or a name, which cannot be redacted without becoming another."""
 
 
-def vetted(record: Vetted) -> Vetted:
+def vetted[Vetted: Record](record: Vetted) -> Vetted:
     """With its free text redacted. Raises `ValueError`, naming the field, for a value that no call could store."""
     clean = record.but(**{name: _vetted(name, value) for name, value in record})
     if isinstance(clean, Candidate) and clean.key and names_a_secret(clean.key, clean.content):

@@ -27,7 +27,7 @@ _PARALLEL_CALLS = 8  # A botocore client keeps 10 connections.
 class BedrockEmbedder:
     """Timeouts and retries are those of `client`."""
 
-    def __init__(self, client: "BedrockRuntimeClient", model_id: str) -> None:
+    def __init__(self, client: BedrockRuntimeClient, model_id: str) -> None:
         if model_id not in (TITAN, COHERE):
             raise ValueError(f"The Bedrock embedding model must be {TITAN} or {COHERE}, not {model_id!r}.")
         self.name = model_id

@@ -34,7 +34,7 @@ def warms_up(embedder: Embedder) -> bool:
     return True
 
 
-def quantized(model: str, values: "ArrayLike") -> Embedding:
+def quantized(model: str, values: ArrayLike) -> Embedding:
     """Keeps the direction, in one signed byte for each dimension."""
     import numpy as np
 

@@ -2,15 +2,13 @@
 
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from meritmem.search.value_space import is_milestone
 
-Figure = TypeVar("Figure")
 _STRIDE = 24
 
 
-class Sampled(Generic[Figure]):
+class Sampled[Figure]:
     """The sample runs from one milestone to another, so it moves seldom and is the same on every instance."""
 
     def __init__(self, size: int, work_out: Callable[[list[str]], Figure]) -> None:

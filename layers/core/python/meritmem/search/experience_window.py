@@ -108,7 +108,7 @@ class Window:
         signals: Iterable[bytes] = repeat(b"")
         if "signals" in saved and saved_model == model:
             signals = map(io.BytesIO(saved["signals"].tobytes()).read, saved["signal sizes"].tolist())
-        for report in map(Report, *plain, delivered, used, queries, signals):
+        for report in map(Report, *plain, delivered, used, queries, signals, strict=False):
             self._enter(report.id, report)
         for entry_id in retracted:
             self.retract(entry_id)

@@ -104,4 +104,4 @@ def _guess(keyword_scores: Array, mean_cosine: float) -> Array:
 def _from_zero(cosines: Array, known: Array) -> Array:
     """Some models give even unrelated texts a high cosine. The less similar memories show how high."""
     floor = max(known.mean() - known.std(), 0) * len(known) / (len(known) + 2)
-    return (cosines - floor) / (1 - floor)
+    return np.asarray((cosines - floor) / (1 - floor))

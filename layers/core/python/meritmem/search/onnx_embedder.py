@@ -45,7 +45,7 @@ class OnnxEmbedder:
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_WORKERS)) as pool:
             return list(pool.map(self._loaded().embed, texts))
 
-    def _loaded(self) -> "_Model":
+    def _loaded(self) -> _Model:
         with self._lock:
             if self._model is None and time.monotonic() >= self._retry_at:
                 try:

@@ -61,7 +61,7 @@ def reordered(precedents: Precedents, candidates: Ranked, weight: float, count: 
     signals = as_signals(relevance, fit.signals[:, best], (parts["betterTwin"][best] == 0) & (familiar < 0.5))
     whys = [why_of(reasons, row) for row in np.concatenate((candidates.parts[best], added[best]), axis=1).tolist()]
     ids = map(candidates.ids.__getitem__, best.tolist())
-    return [*map(Hit, ids, scores[best].tolist(), relevance.tolist(), whys, signals)]
+    return [*map(Hit, ids, scores[best].tolist(), relevance.tolist(), whys, signals, strict=True)]
 
 
 def _learned_parts(history: History, evidence: Evidence, fit: Fit, familiar: float, weight: float) -> dict[str, Array]:

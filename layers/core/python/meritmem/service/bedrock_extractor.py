@@ -22,7 +22,7 @@ _SECONDS_FOR_A_JOB = 25
 """Within a job's first lease."""
 _MAX_TOKENS = 4000
 _TOOL_NAME = "record_claims"
-_TOOL: "ToolTypeDef" = {
+_TOOL: ToolTypeDef = {
     "toolSpec": {
         "name": _TOOL_NAME,
         "description": "Records the claims of one turn that are worth remembering. The list may be empty.",
@@ -71,7 +71,7 @@ class _Answer(BaseModel):
 
 
 class BedrockExtractor:
-    def __init__(self, make_client: Callable[[float], "BedrockRuntimeClient"], model_id: str) -> None:
+    def __init__(self, make_client: Callable[[float], BedrockRuntimeClient], model_id: str) -> None:
         """`make_client` is given the seconds to wait for an answer. Its client should try once: the job tries again."""
         self._client = cache(make_client)
         self._model_id = model_id
@@ -96,7 +96,7 @@ class BedrockExtractor:
         found = (it for it in self._answer(reply) if REDACTED not in it.content)
         return [Claim(it.content, it.kind) for it in found][:MOST_CLAIMS]
 
-    def _answer(self, reply: "ConverseResponseTypeDef") -> list[_Found]:
+    def _answer(self, reply: ConverseResponseTypeDef) -> list[_Found]:
         blocks = reply["output"]["message"]["content"] if reply["stopReason"] == "tool_use" else []
         calls = [block["toolUse"] for block in blocks if "toolUse" in block and block["toolUse"]["name"] == _TOOL_NAME]
         try:

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
+from itertools import batched
 from typing import Any
 
 from meritmem.contract.base import Deleted, Page, PageRequest
@@ -10,7 +11,6 @@ from meritmem.contract.errors import ApiError, not_found
 from meritmem.domain.builds import Binding, Build, CiSource
 from meritmem.service.call import Call
 from meritmem.service.paging import take_page
-from meritmem.storage.batching import batched
 from meritmem.storage.ci_layout import BINDINGS, binding_links, project_name
 from meritmem.storage.records import Link
 from meritmem.storage.session import Session, scan

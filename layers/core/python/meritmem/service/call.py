@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any
 
 from meritmem.contract.errors import ApiError, not_found
 from meritmem.domain.access import Key
@@ -22,8 +22,6 @@ from meritmem.storage.session import Session
 from meritmem.storage.table import ConditionFailedError, RowKey
 from meritmem.storage.work import Work, WorkspaceGoneError, read_heads
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 SYSTEM_AGENT = "meritmem"
 _SECONDS_FOR_LONG_WORK = 12
 
@@ -45,11 +43,11 @@ class InstallCall:
     session: Session
     trace: Trace
 
-    def transact(self, stage: Callable[[Session], Result]) -> Result:
+    def transact[Result](self, stage: Callable[[Session], Result]) -> Result:
         """Runs `stage` and commits it, again from fresh reads for as long as another writer gets in first."""
         return self._until_committed(lambda: self.session, stage)
 
-    def _until_committed(self, begin: Callable[[], Any], stage: Callable[[Any], Result]) -> Result:
+    def _until_committed[Result](self, begin: Callable[[], Any], stage: Callable[[Any], Result]) -> Result:
         for _ in attempts():
             session = begin()
             try:
@@ -74,7 +72,7 @@ class Call(InstallCall):
         self._uncounted: RowKey | None = None
 
     @classmethod
-    def by_system(cls, app: App, workspace_id: str, trace: Trace, key_id: str = "system") -> "Call | None":
+    def by_system(cls, app: App, workspace_id: str, trace: Trace, key_id: str = "system") -> Call | None:
         """For jobs and CI events. None if there is no such workspace; one being erased is still returned."""
         session, layout = Session(app.table), layout_of(workspace_id)
         session.fetch([layout.workspace, *layout.heads])
@@ -133,12 +131,12 @@ class Call(InstallCall):
             )
             raise ApiError(429, "QUOTA_EXCEEDED", message, {"monthlyOperations": ceiling})
 
-    def work(self, stage: Callable[[Work], Result]) -> Result:
+    def work[Result](self, stage: Callable[[Work], Result]) -> Result:
         """Like `transact`, for changes that other instances must see through the change log."""
         incarnation = self.workspace.incarnation
         return self._until_committed(lambda: Work(self.session, self.layout, incarnation, self.app.clock), stage)
 
-    def work_through(
+    def work_through[Item, Result](
         self, items: Sequence[Item], stage: Callable[[Work, Sequence[Item]], list[Result]]
     ) -> list[Result]:
         """As many transactions as it takes. `stage` is given the items left, and answers for those it staged."""

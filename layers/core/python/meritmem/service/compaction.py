@@ -1,10 +1,11 @@
 """Snapshots for cold starts, and trimming the change log behind them."""
 
+from itertools import batched
+
 from meritmem.domain.job import Job
 from meritmem.service.call import Call
 from meritmem.service.embedding import embed_later
 from meritmem.service.projections import EXPERIENCE, INDEX, TALLIES
-from meritmem.storage.batching import batched
 from meritmem.storage.records import Compaction
 from meritmem.storage.retry import attempts
 from meritmem.storage.session import Session, scan

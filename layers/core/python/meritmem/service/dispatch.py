@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from meritmem.contract.base import Body, Request
+from meritmem.contract.base import Body, Request, SnakeReply
 from meritmem.contract.errors import ApiError, forbidden, invalid, not_found
-from meritmem.contract.operations import ERASE_WORKSPACE, Operation, Out
+from meritmem.contract.operations import ERASE_WORKSPACE, Operation
 from meritmem.domain.access import Key
 from meritmem.domain.secrets import redact
 from meritmem.service.app import App
@@ -24,7 +24,7 @@ _MAX_GUESSES = 10_000
 _MAX_PROBLEMS = 10
 
 
-def dispatch(
+def dispatch[Out: SnakeReply](
     app: App,
     operation: Operation[Body, Out],
     token: str | None,

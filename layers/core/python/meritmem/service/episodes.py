@@ -1,7 +1,7 @@
 """Reading runs and receipts back. An agent sees the runs that it took part in, and its own part of them."""
 
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import batched, islice
 from typing import Any
 
 from pydantic.alias_generators import to_camel
@@ -26,7 +26,6 @@ from meritmem.domain.scoring import Signal
 from meritmem.service.call import Call
 from meritmem.service.paging import take_page
 from meritmem.service.runs import run_receipts
-from meritmem.storage.batching import batched
 from meritmem.storage.ci_layout import run_builds
 from meritmem.storage.session import Session, scan
 

@@ -1,8 +1,8 @@
 """Erasing a workspace. It closes in one transaction; its rows then go for as long as that takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
-from itertools import accumulate, islice
+from itertools import accumulate, batched, islice
 
 from meritmem.contract.base import Request
 from meritmem.contract.forgetting import Erasure
@@ -11,7 +11,6 @@ from meritmem.domain.record import Record
 from meritmem.service.bindings import erase_bindings
 from meritmem.service.call import Call
 from meritmem.service.forget import purge
-from meritmem.storage.batching import batched
 from meritmem.storage.layout import DEAD_JOBS, JOBS, KEYS, Place, job_name, key_links
 from meritmem.storage.session import Session, scan
 from meritmem.storage.table import MAX_TRANSACTION_BYTES, RowKey, TableName
@@ -78,7 +77,7 @@ def _while_erasing(call: Call, stage: Callable[[Session], None]) -> None:
     call.transact(guarded)
 
 
-def _delete(call: Call, keys: list[RowKey]) -> None:
+def _delete(call: Call, keys: Sequence[RowKey]) -> None:
     def stage(session: Session) -> None:
         for key in keys:
             session.delete(Place(key, Record))

@@ -1,6 +1,7 @@
 """Whether value-aware selection would help this workspace. It issues no receipt and changes nothing."""
 
-from itertools import islice
+from collections.abc import Sequence
+from itertools import batched, islice
 
 import numpy as np
 
@@ -16,7 +17,6 @@ from meritmem.service.evaluation_replay import CONFIDENCE, Past, Replayed, repla
 from meritmem.service.evaluation_scores import compared, scored
 from meritmem.service.projections import EXPERIENCE, INDEX
 from meritmem.service.ranking import utility_weight
-from meritmem.storage.batching import batched
 from meritmem.storage.session import Session, scan
 
 _LEAST_QUERIES = 20
@@ -68,7 +68,7 @@ def _by_labels(call: Call, request: Evaluate, weight: float) -> Evaluation:
     )  # fmt: skip
 
 
-def _score_queries(call: Call, queries: list[LabelledQuery], k: int, weight: float) -> list[Array]:
+def _score_queries(call: Call, queries: Sequence[LabelledQuery], k: int, weight: float) -> list[Array]:
     vectors = embeddings(call.app, [labelled.query for labelled in queries])
     if not vectors and call.app.search_mode != "keywords":
         raise ApiError(503, "EMBEDDER_UNAVAILABLE", "The embedding model did not answer. Try again shortly.")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from itertools import islice
+from itertools import batched, islice
 from typing import Any
 
 from meritmem.contract.errors import ApiError, invalid
@@ -19,7 +19,6 @@ from meritmem.service.paging import cursor_at, position_of
 from meritmem.service.settings import exported_settings
 from meritmem.service.stats import day_counts
 from meritmem.service.views import standings
-from meritmem.storage.batching import batched
 from meritmem.storage.evidence import scan_evidence
 from meritmem.storage.records import LedgerRow
 from meritmem.storage.session import Session, scan

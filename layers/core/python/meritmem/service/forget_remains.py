@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import islice
+from itertools import batched, islice
 
 from meritmem.domain.forgetting import Quotes, Remains, quotes_of, without_memory
 from meritmem.domain.history import HistoryPage
@@ -12,7 +12,6 @@ from meritmem.domain.statements import fingerprint
 from meritmem.domain.workspace import MAX_LIVE_MEMORIES
 from meritmem.service.call import Call
 from meritmem.service.compaction import FORGOT
-from meritmem.storage.batching import batched
 from meritmem.storage.consolidation_layout import derived
 from meritmem.storage.evidence import delete_evidence, fetch_evidence, load_evidence, replace_evidence
 from meritmem.storage.layout import Place

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 from functools import partial
-from itertools import islice
+from itertools import batched, islice
 
 from meritmem.contract.forgetting import Erasure, ForgetUser
 from meritmem.domain.forgetting import Sweep
@@ -14,7 +14,6 @@ from meritmem.service.call import Call
 from meritmem.service.compaction import PURGE
 from meritmem.service.forget import clear_all, purge
 from meritmem.service.forget_remains import finish_later, remove
-from meritmem.storage.batching import batched
 from meritmem.storage.evidence import delete_evidence, fetch_evidence, load_evidence
 from meritmem.storage.session import Session, scan
 from meritmem.storage.work import Work

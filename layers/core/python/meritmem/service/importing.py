@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Sequence
 from functools import partial
+from itertools import batched
 from typing import NamedTuple
 
 from meritmem.contract.transfer import Import, ImportedMemory, ImportResult, ListedRecord
@@ -20,7 +21,6 @@ from meritmem.service.embedding import embed_later, embeddings
 from meritmem.service.import_records import checked_records, store_records
 from meritmem.service.settings import update_settings
 from meritmem.service.views import standings
-from meritmem.storage.batching import batched
 from meritmem.storage.layout import Layout, Place
 from meritmem.storage.memories import Memories
 from meritmem.storage.records import Link

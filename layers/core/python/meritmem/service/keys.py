@@ -3,6 +3,7 @@
 import secrets
 import string
 from collections.abc import Iterator
+from itertools import batched
 
 from meritmem.contract.base import Deleted, InstallRequest, Page, PageRequest
 from meritmem.contract.errors import invalid, not_found
@@ -11,7 +12,6 @@ from meritmem.domain.access import Key
 from meritmem.service.app import App
 from meritmem.service.call import SYSTEM_AGENT, Call, InstallCall
 from meritmem.service.paging import take_page
-from meritmem.storage.batching import batched
 from meritmem.storage.layout import KEYS, key_hash, key_links
 from meritmem.storage.records import Link
 from meritmem.storage.session import Session, scan

@@ -3,7 +3,7 @@
 import heapq
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import batched, groupby
 from typing import cast
 
 from meritmem.contract.base import Page, Paging
@@ -15,7 +15,6 @@ from meritmem.service.call import Call
 from meritmem.service.paging import take_page
 from meritmem.service.projections import INDEX
 from meritmem.service.views import memory_detail, memory_views
-from meritmem.storage.batching import batched
 from meritmem.storage.layout import Place
 from meritmem.storage.records import Link
 from meritmem.storage.session import Session, scan

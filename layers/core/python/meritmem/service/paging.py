@@ -1,7 +1,6 @@
 """Pages and their cursors. A cursor names only a place that the key could see."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 from pydantic import BaseModel
 
@@ -9,7 +8,6 @@ from meritmem.contract.base import Paging
 from meritmem.contract.errors import invalid
 from meritmem.domain.record import digest
 
-Item = TypeVar("Item", bound=BaseModel)
 _MAX_PASSED_OVER = 3000
 _MAX_PAGE_BYTES = 1_500_000
 
@@ -30,7 +28,7 @@ def position_of(cursor: str | None) -> str | None:
     return position
 
 
-def take_page(
+def take_page[Item: BaseModel](
     request: Paging, read: Callable[[str | None], Iterator[tuple[str, Item | None]]]
 ) -> tuple[list[Item], str | None]:
     """`read` yields what follows a position, with None for what a filter passes over.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 from meritmem.domain.ledger import LedgerEntry
 from meritmem.domain.memory import Memory
@@ -20,11 +20,8 @@ class Dumpable(Protocol):
     def dump(self) -> bytes: ...
 
 
-State = TypeVar("State", bound=Dumpable)
-
-
 @dataclass(frozen=True)
-class Projection(Generic[State]):
+class Projection[State: Dumpable]:
     name: str
     open: Callable[[bytes | None, str], State]
     """From a snapshot, or empty, for an embedding model."""
@@ -33,18 +30,18 @@ class Projection(Generic[State]):
     """Given the memories as they now are, and the ids of those that are gone."""
 
 
-def _open_index(data: bytes | None, model: str) -> "SearchIndex":
+def _open_index(data: bytes | None, model: str) -> SearchIndex:
     from meritmem.search.index import SearchIndex  # Functions that do not search never load numpy.
 
     return SearchIndex(model) if data is None else SearchIndex.load(data, model)
 
 
-def _update_index(index: "SearchIndex", memories: Sequence[Memory], gone: Sequence[str]) -> None:
+def _update_index(index: SearchIndex, memories: Sequence[Memory], gone: Sequence[str]) -> None:
     index.put(memories)
     index.remove(gone)
 
 
-def _open_experience(data: bytes | None, model: str) -> "Experience":
+def _open_experience(data: bytes | None, model: str) -> Experience:
     from meritmem.search.experience import Experience
 
     return Experience(model) if data is None else Experience.load(data, model)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
 from meritmem.contract.errors import ApiError
 from meritmem.domain.memory import Embedding
@@ -11,12 +10,13 @@ from meritmem.search.embedder import DEFAULT_MODEL
 from meritmem.service.app import App
 from meritmem.service.embedding import embeddings
 
-Answer = TypeVar("Answer")
-Rest = Callable[[Embedding | None], Answer]
+type Rest[Answer] = Callable[[Embedding | None], Answer]
 """What is left of a search once the query's vector is there."""
 
 
-def searched(app: App, key_hash: str, read_query: Callable[[], str], begin: Callable[[], Rest[Answer]]) -> Answer:
+def searched[Answer](
+    app: App, key_hash: str, read_query: Callable[[], str], begin: Callable[[], Rest[Answer]]
+) -> Answer:
     """`begin` checks the key, the fields and the quota.
 
     The model runs alongside it only for a key whose last call here was accepted, and never if the model is remote:

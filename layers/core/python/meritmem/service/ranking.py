@@ -22,7 +22,7 @@ def utility_weight(settings: Settings) -> float:
 
 def begin_ranking(
     call: Call, query: str, selection: Selection, limit: int, weight: float
-) -> Callable[[Embedding | None], "Found"]:
+) -> Callable[[Embedding | None], Found]:
     """Does what needs no vector, and returns the rest."""
     # The tallies are asked for here so that one read of the change log serves the whole search.
     projections: list[Projection[Any]] = [INDEX, TALLIES, EXPERIENCE] if weight else [INDEX, TALLIES]
@@ -35,7 +35,7 @@ def begin_ranking(
         if experience:
             experience.prepare()
 
-    def finish(vector: Embedding | None) -> "Found":
+    def finish(vector: Embedding | None) -> Found:
         with replica.lock:
             if experience:
                 return experience.finish(index, begun, vector, weight, limit)

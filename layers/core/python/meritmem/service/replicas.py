@@ -4,14 +4,14 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import batched
 from typing import Any, cast
 
 from cachetools import LRUCache
 
 from meritmem.domain.workspace import Workspace
 from meritmem.service.owed_vectors import OwedVectors
-from meritmem.service.projections import Projection, State
-from meritmem.storage.batching import batched
+from meritmem.service.projections import Dumpable, Projection
 from meritmem.storage.blobs import Blobs
 from meritmem.storage.layout import Layout
 from meritmem.storage.records import SHARDS, Change, Head
@@ -49,7 +49,7 @@ class Replica:
         self._workspace = workspace
         self._layout = Layout(workspace.id)
 
-    def __getitem__(self, projection: Projection[State]) -> State:
+    def __getitem__[State: Dumpable](self, projection: Projection[State]) -> State:
         return cast(State, self.followers[projection.name].state)
 
     def catch_up(self, projections: Sequence[Projection[Any]], log: list[Head]) -> None:
@@ -68,15 +68,15 @@ class Replica:
 
     def _is_at(self, projection: Projection[Any], heads: list[int]) -> bool:
         follower = self.followers.get(projection.name)
-        return follower is not None and all(map(int.__ge__, follower.sequences, heads))
+        return follower is not None and all(map(int.__ge__, follower.sequences, heads, strict=True))
 
     def _restore(self, projection: Projection[Any], heads: list[int]) -> Follower:
         self.followers.pop(projection.name, None)
         snapshot = read_snapshot(self._blobs, self._workspace, projection.name) if any(heads) else None
-        if snapshot and any(map(int.__gt__, snapshot[0], heads)):
+        if snapshot and any(map(int.__gt__, snapshot[0], heads, strict=False)):
             # Ahead of this call is a race. Ahead of the store means that the tables came from an older backup.
             latest = [head.sequence for head in Session(self._table).get_all(self._layout.heads)]
-            snapshot = None if any(map(int.__gt__, snapshot[0], latest)) else snapshot
+            snapshot = None if any(map(int.__gt__, snapshot[0], latest, strict=False)) else snapshot
         follower = Follower(projection, projection.open(None, self._owed.model), [0] * SHARDS)
         if snapshot:
             with suppress(ValueError):  # Of another release's layout, and so as good as lost.

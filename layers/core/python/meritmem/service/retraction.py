@@ -1,13 +1,13 @@
 """Taking one key's reports back out of the tallies and of what was learned. The ledger only ever grows."""
 
 from collections.abc import Sequence
+from itertools import batched
 
 from meritmem.contract.learning import Retract, Retraction
 from meritmem.domain.ledger import LedgerEntry, Tally
 from meritmem.service.call import Call
 from meritmem.service.marks import new_entry
 from meritmem.service.paging import cursor_at, position_of
-from meritmem.storage.batching import batched
 from meritmem.storage.records import Link
 from meritmem.storage.session import scan
 from meritmem.storage.work import Work

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from meritmem.contract.base import SnakeReply
 from meritmem.contract.previews import Preview, PreviewSearch
@@ -23,8 +23,6 @@ from meritmem.storage.layout import Place, receipt_prefix
 from meritmem.storage.records import Link
 from meritmem.storage.session import Session
 
-Answer = TypeVar("Answer", bound=SnakeReply)
-
 
 @dataclass(slots=True)
 class _Results:
@@ -35,7 +33,7 @@ class _Results:
     memory_fields: Iterator[dict[str, Any]]
     procedure_fields: list[dict[str, Any]]
 
-    def reply(self, model: type[Answer], listed_as: str, **ids: str) -> Answer:
+    def reply[Answer: SnakeReply](self, model: type[Answer], listed_as: str, **ids: str) -> Answer:
         """Reads nothing."""
         entries = [
             fields | {"score": round(hit.score, 4), "why": hit.why}
@@ -93,7 +91,7 @@ class _Search:
         )
 
 
-def _search_with_receipt(
+def _search_with_receipt[Answer: SnakeReply](
     call: Call, request: Retrieve | AgentContext, model: type[Answer], listed_as: str
 ) -> Rest[Answer]:
     call.charge_quota()

@@ -1,6 +1,7 @@
 """The review queue, and a reviewer's decisions."""
 
 from collections.abc import Iterator
+from itertools import batched
 
 from meritmem.contract.base import Page, PageRequest
 from meritmem.contract.errors import ApiError
@@ -13,7 +14,6 @@ from meritmem.service.call import Call
 from meritmem.service.embedding import embed_later
 from meritmem.service.paging import take_page
 from meritmem.service.views import linked_memories, memory_detail, memory_fields, memory_views
-from meritmem.storage.batching import batched
 from meritmem.storage.memories import Memories
 from meritmem.storage.session import scan
 from meritmem.storage.work import Work

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from itertools import batched
 
 from meritmem.domain.job import Job
 from meritmem.domain.run import Run
 from meritmem.service.call import Call
-from meritmem.storage.batching import batched
 from meritmem.storage.layout import Place
 from meritmem.storage.memories import Memories
 from meritmem.storage.session import scan

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import batched, islice
 from typing import Any
 
 from meritmem.contract.learning import Impact, ListImpact, MemoryImpact, MemoryRecord, UtilityPoint
@@ -15,7 +15,6 @@ from meritmem.domain.trust import Standing
 from meritmem.service.call import Call
 from meritmem.service.projections import EXPERIENCE, TALLIES
 from meritmem.service.views import memory_views
-from meritmem.storage.batching import batched
 from meritmem.storage.session import Session
 
 _MOST_POINTS = 200

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from botocore.exceptions import BotoCoreError, ClientError
 
@@ -38,7 +38,6 @@ _BUSY = {
     "TransactionInProgressException",
 }
 _BUSY_REASONS = {"TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"}
-Result = TypeVar("Result")
 
 
 class DynamoTable:
@@ -115,7 +114,9 @@ class DynamoTable:
     def scrub_seconds(self) -> float:
         return 0.0
 
-    def _in_parallel(self, send: Callable[[list[RowKey]], Result], keys: Sequence[RowKey], size: int) -> list[Result]:
+    def _in_parallel[Result](
+        self, send: Callable[[list[RowKey]], Result], keys: Sequence[RowKey], size: int
+    ) -> list[Result]:
         distinct = list(dict.fromkeys(keys))
         batches = [distinct[start : start + size] for start in range(0, len(distinct), size)]
         return list(self._pool.map(send, batches) if len(batches) > 1 else map(send, batches))

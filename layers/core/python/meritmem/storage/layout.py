@@ -32,13 +32,13 @@ Stored = TypeVar("Stored", bound=Record, covariant=True)
 
 
 @dataclass(slots=True, unsafe_hash=True)  # Not frozen: a call makes dozens, and that would double the cost.
-class Place(Generic[Stored]):
+class Place(Generic[Stored]):  # noqa: UP046 (inferred variance would be invariant, as it is not frozen)
     """A typed row key, or the prefix of many: `place / name` is one of them."""
 
     key: RowKey
     holds: type[Stored]
 
-    def __truediv__(self, name: str) -> "Place[Stored]":
+    def __truediv__(self, name: str) -> Place[Stored]:
         table, partition, prefix = self.key
         return Place(RowKey(table, partition, prefix + name), self.holds)
 

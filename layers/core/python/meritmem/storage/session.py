@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 
 from meritmem.domain.record import Record
-from meritmem.storage.layout import Place, Stored
+from meritmem.storage.layout import Place
 from meritmem.storage.table import ABSENT, Check, Delete, Put, Row, RowKey, Table, Write
 
 _versions = random.SystemRandom()
@@ -41,7 +41,7 @@ class Session:
             self._rows.update(dict.fromkeys(wanted))
             self._rows.update((row.key, row) for row in found)
 
-    def get(self, place: Place[Stored]) -> Stored | None:
+    def get[Stored: Record](self, place: Place[Stored]) -> Stored | None:
         """As this session last read or wrote it."""
         if place.key not in self._records:
             if place.key not in self._rows:
@@ -52,7 +52,7 @@ class Session:
         assert record is None or isinstance(record, place.holds)
         return record
 
-    def get_all(self, places: Sequence[Place[Stored]]) -> list[Stored]:
+    def get_all[Stored: Record](self, places: Sequence[Place[Stored]]) -> list[Stored]:
         """Those that exist, in order."""
         self.fetch(places)
         return [record for place in places if (record := self.get(place)) is not None]
@@ -67,7 +67,7 @@ class Session:
             self._records.pop(place.key, None)
         self.fetch(places)
 
-    def keeping(self, places: Sequence[Place[Record]]) -> "Session":
+    def keeping(self, places: Sequence[Place[Record]]) -> Session:
         """A session that remembers only these rows."""
         session = Session(self.table)
         session._rows = {place.key: self._rows[place.key] for place in places if place.key in self._rows}
@@ -113,7 +113,7 @@ class Session:
         return row.version if row else ABSENT
 
 
-def scan(
+def scan[Stored: Record](
     table: Table,
     prefix: Place[Stored],
     *,

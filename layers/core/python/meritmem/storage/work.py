@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
-from typing import TypeVar
 
 from meritmem.domain.job import Job, JobKind
 from meritmem.domain.ledger import LedgerEntry
@@ -16,8 +15,6 @@ from meritmem.storage.retry import attempts
 from meritmem.storage.session import Session
 from meritmem.storage.table import MAX_TRANSACTION_BYTES, ConditionFailedError, Put, RowKey
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 COMPACTION_STEP = 128
 _LATEST_IN_HEAD = 12
 _RESERVED_ROWS = 10
@@ -47,7 +44,7 @@ class Effects:
     counts: Counter[str] = field(default_factory=Counter)
     """Added to the day's statistics."""
 
-    def copy(self) -> "Effects":
+    def copy(self) -> Effects:
         return replace(self, totals=self.totals.copy(), counts=self.counts.copy())
 
 
@@ -74,7 +71,7 @@ class Work(Session):
         period = timedelta(seconds=seconds)
         self.enqueue(kind, subject, period - (self.now - datetime.min.replace(tzinfo=UTC)) % period)
 
-    def fill(self, items: Iterable[Item], stage: Callable[[Item], Result]) -> list[Result]:
+    def fill[Item, Result](self, items: Iterable[Item], stage: Callable[[Item], Result]) -> list[Result]:
         """Stages whole items for as long as they fit in one transaction, and gives their results."""
         results: list[Result] = []
         for item in items:

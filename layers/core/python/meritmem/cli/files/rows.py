@@ -77,7 +77,7 @@ def json_values(text: str) -> Iterator[tuple[int, Any]]:
             to_json(value)  # Python reads some JSON that cannot be sent on.
         except json.JSONDecodeError as error:
             raise FileError(f"line {error.lineno}, column {error.colno}: not JSON ({error.msg}).") from None
-        except (RecursionError, ValueError, PydanticSerializationError):
+        except RecursionError, ValueError, PydanticSerializationError:
             raise FileError(
                 f"line {line}: nested too deeply, or holds half a surrogate pair or a huge number."
             ) from None
