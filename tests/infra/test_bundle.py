@@ -28,8 +28,8 @@ def test_the_layers_hold_the_model_the_console_and_bytecode_for_lambdas_python(b
     assert list(layers["search"].glob("python/meritmem_model/onnx/*.onnx"))
     assert list(layers["core"].glob("python/meritmem/console/**/*.html"))
     for layer in layers.values():
-        assert len(list(layer.rglob("*.cpython-313.pyc"))) == len(list(layer.rglob("*.py"))) > 0
-        assert {it.name.split(".")[1] for it in layer.rglob("*.cpython-*.so")} <= {"cpython-313-x86_64-linux-gnu"}
+        assert len(list(layer.rglob("*.cpython-314.pyc"))) == len(list(layer.rglob("*.py"))) > 0
+        assert {it.name.split(".")[1] for it in layer.rglob("*.cpython-*.so")} <= {"cpython-314-x86_64-linux-gnu"}
 
 
 def test_each_function_starts_on_its_own_layers_alone(built):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from meritmem.client import ApiError, AsyncClient, AsyncRun, Client, ConfigurationError, Run, UnreachableError
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = ["ApiError", "AsyncClient", "AsyncRun", "Client", "ConfigurationError", "Run", "UnreachableError"]
 
 
