@@ -49,29 +49,34 @@ def play_all(world, found, conditions, runs, *, api):
         return plays | {"meritmem": world.play(product, conditions, runs)}
 
 
-def play_seed(data_folder, name, through_api, seed):
+def play_seed(data_folder, name, through_api, plain_only, seed):
     source, runs = WORLDS[name]
     world = World(source(data_folder), seed, runs + AFTER_SWAP)
     found = Candidates(world)
+    lacks = [world.lacks_answer(run, [int(it.memory_id) for it in found.hits[run]]) for run in range(runs)]
+    if plain_only:
+        return {PLAIN: play_all(world, found, Conditions(), runs, api=through_api != "none")}, lacks
     # The plain world goes on past its last run, into the swap.
     cases = {PLAIN: play_all(world, found, Conditions(swap_at=runs), None, api=through_api != "none")}
     for case, conditions in (HARDSHIPS | {APART: Conditions(swap_at=runs, swaps_apart=True)}).items():
         cases[case] = play_all(world, found, conditions, runs, api=through_api == "all")
     unlike = World(source(data_folder), seed, runs, reworded)
     cases[REWORDED] = play_all(unlike, Candidates(unlike), Conditions(), None, api=through_api == "all")
-    return cases, [world.lacks_answer(run, [int(it.memory_id) for it in found.hits[run]]) for run in range(runs)]
+    return cases, lacks
 
 
-def measure(data_folder, name, seeds, through_api):
+def measure(data_folder, name, seeds, through_api, plain_only):
     runs, plays, lacking = WORLDS[name][1], defaultdict(lambda: defaultdict(list)), []
     with ProcessPoolExecutor() as pool:
-        for cases, lacks in pool.map(partial(play_seed, data_folder, name, through_api), seeds):
+        for cases, lacks in pool.map(partial(play_seed, data_folder, name, through_api, plain_only), seeds):
             lacking += lacks
             for case, rankings in cases.items():
                 for ranking, wrong in rankings.items():
                     plays[case][ranking].append(wrong)
     print(f"{name}: the right memory is not among the text's best 50 in {fmean(lacking):.1%} of runs", file=sys.stderr)
     last = slice(runs - 1000, runs)
+    if plain_only:
+        return {PLAIN: Row(plays[PLAIN], last)}
     return {
         PLAIN: Row(plays[PLAIN], last),
         "first 500 runs": Row(plays[PLAIN], slice(500)),
@@ -80,13 +85,21 @@ def measure(data_folder, name, seeds, through_api):
     }
 
 
+def ratio_of(ours, theirs):
+    """Of the mean rates, with two standard errors over the seeds."""
+    ratio = fmean(ours) / fmean(theirs)
+    gaps = [a - ratio * b for a, b in zip(ours, theirs, strict=True)]
+    error = stdev(gaps) / len(gaps) ** 0.5 / fmean(theirs) if len(gaps) > 1 else 0
+    return f"{ratio:.3f} ± {2 * error:.3f}"
+
+
 def print_rows(world, rows):
     for case, row in rows.items():
-        peers = [fmean(row.rates(row.best(peer))) for peer in PEERS]
+        peers = [row.rates(row.best(peer)) for peer in PEERS]
         ours, unlearned = row.rates("meritmem"), row.rates("no learning")
-        others = " | ".join(f"{rate:.3f}" for rate in (fmean(unlearned), *peers))
+        others = " | ".join(f"{fmean(rates):.3f}" for rates in (unlearned, *peers))
         spread = stdev(ours) if len(ours) > 1 else 0
-        figures = f"{others} | **{fmean(ours):.3f}** ± {spread:.3f} | {fmean(ours) / min(peers):.2f}"
+        figures = f"{others} | **{fmean(ours):.3f}** ± {spread:.3f} | {ratio_of(ours, min(peers, key=fmean))}"
         print(f"| {world} | {case} | {figures} | {max(map(sub, ours, unlearned, strict=True)):+.3f} |", flush=True)
 
 
@@ -119,6 +132,7 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, nargs="+", default=list(range(101, 111)))
     parser.add_argument("--worlds", nargs="+", choices=WORLDS, default=list(WORLDS))
     parser.add_argument("--through-api", choices=["all", "plain", "none"], default="all", help="the rest run directly")
+    parser.add_argument("--plain-only", action="store_true", help="only the first row of each world")
     parser.add_argument("--plot", type=Path, help="where to save the learning curves; needs matplotlib")
     options = parser.parse_args()
     print(
@@ -126,7 +140,7 @@ if __name__ == "__main__":
     )
     plain = {}
     for world_name in options.worlds:
-        measured = measure(options.data_folder, world_name, options.seeds, options.through_api)
+        measured = measure(options.data_folder, world_name, options.seeds, options.through_api, options.plain_only)
         print_rows(world_name, measured)
         plain[world_name] = measured[PLAIN]
     if options.plot:

@@ -16,11 +16,12 @@ from meritmem.search.index import SearchIndex
 from meritmem.service.evaluation import by_replay
 from meritmem.service.evaluation_replay import Past, replay
 from tests.benchmarks.learning_worlds import REPORTERS, RESULTS
-from tests.support.install import CachingEmbedder, Install
+from tests.support.install import CachingEmbedder, Install, MovableClock
 
 PEER_WEIGHTS = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5)
 PEER_CANDIDATES = 10
-NOW = datetime.now(UTC)
+NOW = datetime(2027, 1, 1, 12, tzinfo=UTC)
+"""Fixed, because some queries name a weekday or a month, and so would rank by the day of the run."""
 
 
 class Meritmem:
@@ -49,8 +50,10 @@ class Meritmem:
 
 @contextmanager
 def fresh_meritmem(world, *, switch):
+    clock = MovableClock()
+    clock.offset = NOW - clock.now()
     with tempfile.TemporaryDirectory() as folder:
-        install = Install.on_sqlite(Path(folder))
+        install = Install.on_sqlite(Path(folder), clock=clock)
         yield Meritmem(install, world, switch=switch)
         install.app.table.close()
 
