@@ -1,5 +1,7 @@
 """A short run of the fault model, and proof that it notices a broken store."""
 
+import subprocess
+import sys
 from collections import Counter
 from dataclasses import replace
 
@@ -28,6 +30,11 @@ def test_every_operation_under_every_fault_on_sqlite():
 def test_on_dynamodb_with_its_own_faults_too():
     counts = on_dynamodb(seed=1, calls=60)
     assert [name for name in ("conflict", "throttling", "unprocessed keys") if not counts[f"fault: {name}"]] == []
+
+
+def test_the_long_runs_command(pytestconfig):
+    command = [sys.executable, "-m", "tests.proofs.model", "--sqlite", "60"]
+    assert "sqlite: 0 of 1 sequences failed" in subprocess.check_output(command, cwd=pytestconfig.rootpath, text=True)
 
 
 class Sabotaged:

@@ -2,22 +2,12 @@
 
 import argparse
 import math
-import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
+from tests.proofs.model.sequence import CALLS_A_SEQUENCE, run_one
 from tests.proofs.model.stores import SIMULATE
-
-_CALLS_A_SEQUENCE = 60
-
-
-def run_one(store, seed):
-    try:
-        return SIMULATE[store](seed, _CALLS_A_SEQUENCE)
-    except Exception:
-        traceback.print_exc()
-        return Counter(failed=1)
 
 
 def main():
@@ -29,7 +19,7 @@ def main():
     failed = 0
     with ProcessPoolExecutor() as pool:
         for store in SIMULATE:
-            sequences = math.ceil(getattr(options, store) / _CALLS_A_SEQUENCE)
+            sequences = math.ceil(getattr(options, store) / CALLS_A_SEQUENCE)
             seeds = range(options.first_seed, options.first_seed + sequences)
             counts = sum(pool.map(partial(run_one, store), seeds), Counter())
             print(f"{store}: {counts['failed']} of {sequences} sequences failed. {dict(sorted(counts.items()))}")
