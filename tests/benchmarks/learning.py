@@ -11,7 +11,16 @@ from operator import sub
 from pathlib import Path
 from statistics import fmean, stdev
 
-from tests.benchmarks.learning_rankers import PEER_WEIGHTS, PEERS, Candidates, Direct, NoLearning, fresh_meritmem
+from tests.benchmarks.learning_rankers import (
+    PEER_WEIGHTS,
+    PEERS,
+    Candidates,
+    Direct,
+    Nearest,
+    NoLearning,
+    RuleAlone,
+    fresh_meritmem,
+)
 from tests.benchmarks.learning_worlds import Conditions, World, dialogues, facts, reworded, tools
 
 AFTER_SWAP = 2000
@@ -40,13 +49,30 @@ class Row:
         return min(((peer, weight) for weight in PEER_WEIGHTS), key=lambda it: fmean(self.rates(it)))
 
 
-def play_all(world, found, conditions, runs, *, api):
+def play_peers(world, found, conditions, runs):
     plays = {"no learning": world.play(NoLearning(found), conditions, runs)}
     for name, peer in PEERS.items():
         for weight in PEER_WEIGHTS:
             plays[name, weight] = world.play(peer(found, weight), conditions, runs)
+    return plays
+
+
+def play_all(world, found, conditions, runs, *, api):
+    plays = play_peers(world, found, conditions, runs)
     with fresh_meritmem(world, switch=True) if api else nullcontext(Direct(found, switch=True)) as product:
         return plays | {"meritmem": world.play(product, conditions, runs)}
+
+
+def play_each_relevance(world, found, runs, *, api):
+    """The plain world, with each source of relevance."""
+    plain, nearest = play_all(world, found, Conditions(), runs, api=api), Nearest(world, found)
+    peers = play_peers(world, nearest, Conditions(), runs)
+    return {
+        "meritmem's search, for all": plain,
+        "the embedder alone, for all": peers
+        | {"meritmem": world.play(RuleAlone(nearest, switch=True), Conditions(), runs)},
+        "the embedder alone, for all but meritmem": peers | {"meritmem": plain["meritmem"]},
+    }
 
 
 def play_seed(data_folder, name, through_api, plain_only, seed):
@@ -55,7 +81,7 @@ def play_seed(data_folder, name, through_api, plain_only, seed):
     found = Candidates(world)
     lacks = [world.lacks_answer(run, [int(it.memory_id) for it in found.hits[run]]) for run in range(runs)]
     if plain_only:
-        return {PLAIN: play_all(world, found, Conditions(), runs, api=through_api != "none")}, lacks
+        return play_each_relevance(world, found, runs, api=through_api != "none"), lacks
     # The plain world goes on past its last run, into the swap.
     cases = {PLAIN: play_all(world, found, Conditions(swap_at=runs), None, api=through_api != "none")}
     for case, conditions in (HARDSHIPS | {APART: Conditions(swap_at=runs, swaps_apart=True)}).items():
@@ -76,7 +102,7 @@ def measure(data_folder, name, seeds, through_api, plain_only):
     print(f"{name}: the right memory is not among the text's best 50 in {fmean(lacking):.1%} of runs", file=sys.stderr)
     last = slice(runs - 1000, runs)
     if plain_only:
-        return {PLAIN: Row(plays[PLAIN], last)}
+        return {case: Row(rankings, last) for case, rankings in plays.items()}
     return {
         PLAIN: Row(plays[PLAIN], last),
         "first 500 runs": Row(plays[PLAIN], slice(500)),
@@ -132,7 +158,7 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, nargs="+", default=list(range(101, 111)))
     parser.add_argument("--worlds", nargs="+", choices=WORLDS, default=list(WORLDS))
     parser.add_argument("--through-api", choices=["all", "plain", "none"], default="all", help="the rest run directly")
-    parser.add_argument("--plain-only", action="store_true", help="only the first row of each world")
+    parser.add_argument("--plain-only", action="store_true", help="only the first case, with each source of relevance")
     parser.add_argument("--plot", type=Path, help="where to save the learning curves; needs matplotlib")
     options = parser.parse_args()
     print(
@@ -142,6 +168,6 @@ if __name__ == "__main__":
     for world_name in options.worlds:
         measured = measure(options.data_folder, world_name, options.seeds, options.through_api, options.plain_only)
         print_rows(world_name, measured)
-        plain[world_name] = measured[PLAIN]
+        plain[world_name] = next(iter(measured.values()))
     if options.plot:
         plot(plain, options.plot)

@@ -7,12 +7,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
+
 from meritmem.domain.learning import DEFAULT_UTILITY_WEIGHT
 from meritmem.domain.ledger import Delivery, LedgerEntry
 from meritmem.domain.memory import Memory
 from meritmem.domain.selection import Selection
 from meritmem.search.experience import POOL, Experience
+from meritmem.search.hit import Hit
 from meritmem.search.index import SearchIndex
+from meritmem.search.pool import top
+from meritmem.search.value_space import directions
 from meritmem.service.evaluation import by_replay
 from meritmem.service.evaluation_replay import Past, replay
 from tests.benchmarks.learning_worlds import REPORTERS, RESULTS
@@ -71,7 +76,17 @@ class Candidates:
         self.index, self.queries = index, world.queries
         self.vectors = [vectors[query] for query in world.queries]
         self.hits = [found[query] for query in world.queries]
-        self.for_peers = [[(int(hit.memory_id), hit.relevance) for hit in it[:PEER_CANDIDATES]] for it in self.hits]
+
+
+class Nearest:
+    """Candidates by the embedder alone: relevance is the cosine, and none is left out as unrelated."""
+
+    def __init__(self, world, candidates):
+        self.index, self.vectors = candidates.index, candidates.vectors
+        ids = [f"{number:06}" for number in range(len(world.texts))]
+        queries = directions(np.array([np.frombuffer(it.vector, np.int8) for it in self.vectors]))
+        cosines = (queries @ directions(self.index.vectors(ids)).T).astype(float)
+        self.hits = [[Hit(ids[at], row[at], row[at], {}) for at in top(row, POOL)] for row in cosines]
 
 
 class Direct:
@@ -82,10 +97,13 @@ class Direct:
         self._experience, self._ledger = Experience(candidates.index.model), []
 
     def search(self, run):
-        found, self._query, self._run = self._candidates, self._candidates.vectors[run], run
-        begun = found.index.begin(found.queries[run], Selection(NOW, "a"))
-        self._hits = self._experience.finish(found.index, begun, self._query, self._weight, RESULTS).memories
+        self._query, self._run = self._candidates.vectors[run], run
+        self._hits = self._ranked(self._candidates, run)
         return [int(hit.memory_id) for hit in self._hits]
+
+    def _ranked(self, found, run):
+        begun = found.index.begin(found.queries[run], Selection(NOW, "a"))
+        return self._experience.finish(found.index, begun, self._query, self._weight, RESULTS).memories
 
     def report(self, shown, report):
         ids, relevance = zip(*((hit.memory_id, hit.relevance) for hit in self._hits), strict=True)
@@ -105,13 +123,21 @@ class Direct:
         self._experience.add(self._ledger[-1:])
 
 
+class RuleAlone(Direct):
+    """meritmem's rule without its search: it only reorders the candidates, as the peers do."""
+
+    def _ranked(self, found, run):
+        vectors = found.index.vectors([hit.memory_id for hit in found.hits[run]])
+        return self._experience.rerank(found.hits[run], self._query, self._weight, vectors)[:RESULTS]
+
+
 class NoLearning:
     def __init__(self, candidates, weight=0.0):
-        self._candidates, self._weight = candidates.for_peers, weight
+        self._hits, self._weight = candidates.hits, weight
         self.values = {}
 
     def search(self, run):
-        found = self._candidates[run]
+        found = [(int(hit.memory_id), hit.relevance) for hit in self._hits[run][:PEER_CANDIDATES]]
         relevance = self.scaled([score for _, score in found])
         values = self.scaled([self.values.get(memory, 0.5) for memory, _ in found])
         scores = [(1 - self._weight) * a + self._weight * b for a, b in zip(relevance, values, strict=True)]
