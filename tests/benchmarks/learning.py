@@ -65,12 +65,12 @@ def play_all(world, found, conditions, runs, *, api):
 
 def play_each_relevance(world, found, runs, *, api):
     """The plain world, with each source of relevance."""
-    plain, nearest = play_all(world, found, Conditions(), runs, api=api), Nearest(world, found)
+    plain, nearest = play_all(world, found, Conditions(), runs, api=api), Nearest(found)
     peers = play_peers(world, nearest, Conditions(), runs)
+    alone = world.play(RuleAlone(nearest, switch=True), Conditions(), runs)
     return {
         "meritmem's search, for all": plain,
-        "the embedder alone, for all": peers
-        | {"meritmem": world.play(RuleAlone(nearest, switch=True), Conditions(), runs)},
+        "the embedder alone, for all": peers | {"meritmem": alone},
         "the embedder alone, for all but meritmem": peers | {"meritmem": plain["meritmem"]},
     }
 

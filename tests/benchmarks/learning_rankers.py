@@ -7,8 +7,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from statistics import fmean
 
-import numpy as np
-
 from meritmem.domain.learning import DEFAULT_UTILITY_WEIGHT
 from meritmem.domain.ledger import Delivery, LedgerEntry
 from meritmem.domain.memory import Memory
@@ -17,7 +15,7 @@ from meritmem.search.experience import POOL, Experience
 from meritmem.search.hit import Hit
 from meritmem.search.index import SearchIndex
 from meritmem.search.pool import top
-from meritmem.search.value_space import directions
+from meritmem.search.value_space import as_matrix, directions
 from meritmem.service.evaluation import by_replay
 from meritmem.service.evaluation_replay import Past, replay
 from tests.benchmarks.learning_worlds import REPORTERS, RESULTS
@@ -63,30 +61,37 @@ def fresh_meritmem(world, *, switch):
         install.app.table.close()
 
 
+def for_peers(hits):
+    return [[(int(hit.memory_id), hit.relevance) for hit in it[:PEER_CANDIDATES]] for it in hits]
+
+
 class Candidates:
     """What meritmem's index finds for each run's query, before any learning. A memory's id is its number."""
 
     def __init__(self, world):
         embedder = CachingEmbedder()
         index, author = SearchIndex(embedder.name), {"agent_id": "a", "source_app": "a", "created_at": NOW}
-        texts = enumerate(zip(world.texts, embedder.embed(world.texts), strict=True))
-        index.put([Memory(id=f"{number:06}", content=text, embedding=it, **author) for number, (text, it) in texts])
+        self.ids = [f"{number:06}" for number in range(len(world.texts))]
+        texts = zip(self.ids, world.texts, embedder.embed(world.texts), strict=True)
+        index.put([Memory(id=id_, content=text, embedding=it, **author) for id_, text, it in texts])
         vectors = dict(zip(world.queries, embedder.embed(world.queries), strict=True))
         found = {query: index.search(query, it, Selection(NOW, "a"), POOL).memories for query, it in vectors.items()}
         self.index, self.queries = index, world.queries
         self.vectors = [vectors[query] for query in world.queries]
         self.hits = [found[query] for query in world.queries]
+        self.for_peers = for_peers(self.hits)
 
 
 class Nearest:
     """Candidates by the embedder alone: relevance is the cosine, and none is left out as unrelated."""
 
-    def __init__(self, world, candidates):
-        self.index, self.vectors = candidates.index, candidates.vectors
-        ids = [f"{number:06}" for number in range(len(world.texts))]
-        queries = directions(np.array([np.frombuffer(it.vector, np.int8) for it in self.vectors]))
-        cosines = (queries @ directions(self.index.vectors(ids)).T).astype(float)
+    def __init__(self, candidates):
+        self.index, self.vectors, ids = candidates.index, candidates.vectors, candidates.ids
+        texts = directions(self.index.vectors(ids))
+        queries = directions(as_matrix([it.vector for it in self.vectors], texts.shape[1]))
+        cosines = (queries @ texts.T).astype(float)
         self.hits = [[Hit(ids[at], row[at], row[at], {}) for at in top(row, POOL)] for row in cosines]
+        self.for_peers = for_peers(self.hits)
 
 
 class Direct:
@@ -98,10 +103,11 @@ class Direct:
 
     def search(self, run):
         self._query, self._run = self._candidates.vectors[run], run
-        self._hits = self._ranked(self._candidates, run)
+        self._hits = self._ranked(run)
         return [int(hit.memory_id) for hit in self._hits]
 
-    def _ranked(self, found, run):
+    def _ranked(self, run):
+        found = self._candidates
         begun = found.index.begin(found.queries[run], Selection(NOW, "a"))
         return self._experience.finish(found.index, begun, self._query, self._weight, RESULTS).memories
 
@@ -126,18 +132,19 @@ class Direct:
 class RuleAlone(Direct):
     """meritmem's rule without its search: it only reorders the candidates, as the peers do."""
 
-    def _ranked(self, found, run):
+    def _ranked(self, run):
+        found = self._candidates
         vectors = found.index.vectors([hit.memory_id for hit in found.hits[run]])
         return self._experience.rerank(found.hits[run], self._query, self._weight, vectors)[:RESULTS]
 
 
 class NoLearning:
     def __init__(self, candidates, weight=0.0):
-        self._hits, self._weight = candidates.hits, weight
+        self._candidates, self._weight = candidates.for_peers, weight
         self.values = {}
 
     def search(self, run):
-        found = [(int(hit.memory_id), hit.relevance) for hit in self._hits[run][:PEER_CANDIDATES]]
+        found = self._candidates[run]
         relevance = self.scaled([score for _, score in found])
         values = self.scaled([self.values.get(memory, 0.5) for memory, _ in found])
         scores = [(1 - self._weight) * a + self._weight * b for a, b in zip(relevance, values, strict=True)]
